@@ -1,0 +1,1 @@
+"""Run a MapReduce job as Hadoop would, and see every pair."""

@@ -1,0 +1,61 @@
+"""What every input is made of: an Input cuts itself into Splits, and a Split reads as Records.
+
+These mirror Hadoop's InputFormat, InputSplit and RecordReader.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mrlab.settings import Conf
+
+Pair = tuple[Any, Any]
+
+
+class Records(ABC):
+    """The records of one split. They stay in the trace, so they are held compactly, and a later
+    change to the file or list that they came from does not reach them."""
+
+    @abstractmethod
+    def __iter__(self) -> Iterator[Pair]:
+        """Yield each `(key, value)` afresh: a mapper may change what it is given."""
+
+    def pick(self, indexes: Sequence[int]) -> list[Pair]:
+        """Return the records at these rising positions."""
+        picked: list[Pair] = []
+        records = enumerate(self)
+        for wanted in indexes:
+            picked.append(next(record for index, record in records if index == wanted))
+        return picked
+
+    def locate(self, index: int) -> str:
+        """Say where a person would find a record, such as "pets.txt line 3"."""
+        return f"record {index + 1}"
+
+    def file(self, index: int) -> Path | None:
+        """Return the file that a record came from, if it came from one."""
+        return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Split(ABC):
+    """One map task's share of the input. It pickles, so that any runner can read it anywhere."""
+
+    length: int  # in bytes
+    path: Path | None = None
+    start: int = 0
+    mapper: Any = None  # replaces the job's mapper, when each input has its own
+
+    @abstractmethod
+    def read(self) -> Records:
+        """Read this split's records."""
+
+
+class Input(ABC):
+    """A source of records for a job."""
+
+    @abstractmethod
+    def splits(self, mappers: int | None, conf: Conf) -> list[Split]:
+        """Cut the input into about `mappers` splits, in the order of Hadoop's task numbers."""

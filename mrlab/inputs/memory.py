@@ -1,0 +1,96 @@
+"""Inputs that are already in memory: lines, pairs, and the parts of an earlier run."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from typing import Any
+
+from mrlab.inputs.base import Input, Pair, Records, Split
+from mrlab.settings import Conf
+from mrlab.writables import all_atoms, snapshot, total_size, utf8
+
+
+class Columns(Records):
+    """Records held as a column of keys and a column of values."""
+
+    def __init__(self, keys: Sequence[Any], values: Sequence[Any], first: int, noun: str) -> None:
+        self.keys, self.values = keys, values
+        self._first, self._noun = first, noun
+
+    def __iter__(self) -> Iterator[Pair]:
+        columns = (self.keys, self.values)
+        keys, values = (c if all_atoms(c) else map(snapshot, c) for c in columns)
+        return zip(keys, values)
+
+    def pick(self, indexes: Sequence[int]) -> list[Pair]:
+        return [(snapshot(self.keys[i]), snapshot(self.values[i])) for i in indexes]
+
+    def locate(self, index: int) -> str:
+        return f"{self._noun} {self._first + index + 1}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemorySplit(Split):
+    """A run of records from a list. `first` is the position of its first record in that list."""
+
+    records: Columns = field(repr=False)
+    first: int
+    upstream: Any = field(default=None, repr=False)  # the Run whose output the list is, if any
+
+    def read(self) -> Records:
+        return self.records
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"upstream": None}  # a worker needs the records, not their history
+
+
+@dataclass(frozen=True)
+class Memory(Input):
+    """Pairs in two columns. Without `mappers`, it is cut at `bounds`, or else not at all."""
+
+    keys: Sequence[Any] = field(repr=False)
+    values: Sequence[Any] = field(repr=False)
+    noun: str = "record"
+    bounds: Sequence[int] | None = None
+    upstream: Any = field(default=None, repr=False)
+
+    def splits(self, mappers: int | None, conf: Conf) -> list[Split]:
+        bounds = self.bounds
+        if mappers or bounds is None:
+            bounds = even_bounds(len(self.keys), mappers or 1)
+        return [self._split(first, stop) for first, stop in pairwise(bounds)]
+
+    def _split(self, first: int, stop: int) -> Split:
+        keys, values = self.keys[first:stop], self.values[first:stop]
+        return MemorySplit(
+            length=self._length(keys, values),
+            records=Columns(keys, values, first, self.noun),
+            first=first,
+            upstream=self.upstream,
+        )
+
+    def _length(self, keys: Sequence[Any], values: Sequence[Any]) -> int:
+        return total_size(keys) + total_size(values)
+
+
+class Lines(Memory):
+    """Lines, keyed by the offsets that they would have in a UTF-8 file with LF endings."""
+
+    @classmethod
+    def of(cls, lines: Sequence[str]) -> "Lines":
+        offsets = list(accumulate((len(utf8(line)) + 1 for line in lines), initial=0))
+        return cls(offsets[:-1], list(lines), "line")
+
+    def _length(self, keys: Sequence[Any], values: Sequence[Any]) -> int:
+        return keys[-1] - keys[0] + len(utf8(values[-1])) + 1 if keys else 0
+
+
+def even_bounds(count: int, runs: int) -> list[int]:
+    """Cut `count` records into even runs, the longer ones first. No run is empty unless all is.
+
+    >>> even_bounds(7, 3)
+    [0, 3, 5, 7]
+    """
+    runs = max(1, min(runs, count))
+    size, extra = divmod(count, runs)
+    return [run * size + min(run, extra) for run in range(runs + 1)]
