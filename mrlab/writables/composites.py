@@ -1,0 +1,103 @@
+"""Custom Writables: what a dataclass derives from its fields, and what it overrides."""
+
+import dataclasses
+import typing
+from collections.abc import Callable
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any
+
+from mrlab.errors import WritableError, brief
+from mrlab.writables.boxes import Float, Int, VInt
+from mrlab.writables.scalars import SCALARS, python_twin
+
+_WHOLE = (int, Int, VInt)
+_FRACTIONAL = (float, Float)
+
+
+def is_record(kind: type) -> bool:
+    """Say whether a class is a dataclass."""
+    return hasattr(kind, "__dataclass_fields__")
+
+
+class Layout:
+    """The fields of one dataclass.
+
+    A field annotated with a box type is written as that type, so `year: Int` takes four bytes
+    though it holds a plain int. A field with `compare=False` stays out of order and hash.
+    """
+
+    def __init__(self, kind: Any) -> None:
+        fields = dataclasses.fields(kind)
+        self.kind = kind
+        self.frozen: bool = kind.__dataclass_params__.frozen
+        self.names = [field.name for field in fields]
+        self.compared = [index for index, field in enumerate(fields) if field.compare]
+        try:
+            hints = typing.get_type_hints(kind)
+        except NameError:  # a quoted name that only the defining function could see
+            hints = {field.name: field.type for field in fields}
+        self.types: list[Any] = [hints[name] for name in self.names]
+        self.raw: Callable[[Any], tuple[Any, ...]] = (
+            attrgetter(*self.names)
+            if len(fields) > 1
+            else lambda value: tuple(getattr(value, name) for name in self.names)
+        )
+
+    def fields(self, value: Any) -> tuple[Any, ...]:
+        """Return the value's fields, each as the type that it is declared to be."""
+        raw = self.raw(value)
+        if list(map(type, raw)) == self.types:
+            return raw
+        return tuple(map(self._as_declared, self.names, self.types, raw))
+
+    def overrides(self, method: str) -> bool:
+        """Say whether the class has its own `write`, `read`, `sort_key`, `hash_code` and so on."""
+        own = getattr(self.kind, method, None)
+        return (
+            callable(own) and method not in self.names and own is not getattr(object, method, None)
+        )
+
+    def _as_declared(self, name: str, declared: Any, value: Any) -> Any:
+        value = python_twin(value)
+        found = type(value)
+        if value is None or found is declared or declared not in SCALARS:
+            return value
+        if (declared in _WHOLE and found in _WHOLE) or (
+            declared in _FRACTIONAL and found in _WHOLE + _FRACTIONAL
+        ):
+            return declared(value)
+        raise WritableError(
+            f"{self.kind.__name__}.{name} is declared as {declared.__name__}, "
+            f"but holds {brief(value)}, a {found.__name__}."
+        )
+
+
+@lru_cache(maxsize=256)
+def layout_of(kind: type) -> Layout:
+    """Return the layout of a dataclass."""
+    return Layout(kind)
+
+
+def fields_of(value: Any) -> tuple[Any, ...]:
+    """Return the fields of a tuple or a dataclass, or refuse a value that is neither."""
+    if isinstance(value, tuple):
+        return value
+    if is_record(type(value)):
+        return layout_of(type(value)).fields(value)
+    raise WritableError(
+        f"{brief(value)} is a {type(value).__name__}, which has no Writable. "
+        + _NEAREST.get(
+            type(value).__name__,
+            "Use a str, int, float, bool, bytes or None, or a tuple or frozen dataclass of them.",
+        )
+    )
+
+
+_NEAREST = {
+    "list": "Use a tuple: tuple(items).",
+    "ndarray": "Use a tuple: tuple(items).",
+    "dict": "Use one of its values, or a tuple of them.",
+    **dict.fromkeys(["set", "frozenset"], "Use a sorted tuple: tuple(sorted(items))."),
+    **dict.fromkeys(["date", "datetime", "Timestamp"], "Use its text: when.isoformat()."),
+}
