@@ -1,0 +1,1 @@
+"""Pictures. Python makes one SVG, which is both the still picture and the live one."""

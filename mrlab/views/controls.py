@@ -1,0 +1,42 @@
+"""The controls of live views: ordinary ipywidgets, sized to share a row on a projector."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import ipywidgets
+
+_STYLE = {"description_width": "initial"}
+
+
+def slider(label: str, value: int, low: int, high: int, width: int = 200) -> Any:
+    """Return an `IntSlider`."""
+    layout = {"width": f"{width}px"}
+    return ipywidgets.IntSlider(value, low, high, description=label, style=_STYLE, layout=layout)
+
+
+def choice(label: str, options: Sequence[Any], width: int = 280) -> Any:
+    """Return a `SelectionSlider` over strings or `(label, value)` pairs, at its first stop."""
+    return ipywidgets.SelectionSlider(
+        options=options, description=label, style=_STYLE, layout={"width": f"{width}px"}
+    )
+
+
+def switch(label: str, value: bool) -> Any:
+    """Return a `Checkbox`."""
+    return ipywidgets.Checkbox(value, description=label, indent=False, layout={"width": "auto"})
+
+
+def button(label: str, action: Callable[[], object], tooltip: str = "") -> Any:
+    """Return a `Button`. To change a view, let `action` go through its `refresh`."""
+    widget = ipywidgets.Button(description=label, tooltip=tooltip, layout={"width": "auto"})
+    widget.on_click(lambda _: action())
+    return widget
+
+
+def player(steps: Any, milliseconds: int = 900) -> Any:
+    """Return play and stop buttons that move an `IntSlider` along."""
+    play = ipywidgets.Play(steps.value, min=steps.min, max=steps.max, show_repeat=False)
+    play.interval = milliseconds
+    for trait in ("max", "value"):
+        ipywidgets.link((steps, trait), (play, trait))
+    return play

@@ -1,0 +1,116 @@
+"""The base of every live view: controls above a picture that Python redraws."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib.resources import files
+from typing import Any
+
+import anywidget
+import ipywidgets
+import traitlets
+from IPython.display import publish_display_data
+
+from mrlab.errors import MRLabError
+from mrlab.views import theme
+from mrlab.views.picture import Picture, notice
+
+WIDGET_MIME = "application/vnd.jupyter.widget-view+json"
+
+# A live view is two outputs: a still picture, then the widget. Whichever is of use hides the other.
+_STILL = ".jp-OutputArea-child:has(.mrlab-still)"
+_ONE_OF_TWO = (
+    f"<style>{_STILL}:has(+* .mrlab-screen svg),"
+    f"{_STILL}+:has(.jupyter-widgets):not(:has(.mrlab-screen)){{display:none}}</style>"
+)
+
+
+def asset(name: str) -> str:
+    """Return a script or stylesheet that lies beside this module."""
+    return files("mrlab.views").joinpath(name).read_text(encoding="utf-8")
+
+
+class Screen(anywidget.AnyWidget):
+    """Shows an SVG, glides its parts to their new places, and reports clicks and keys."""
+
+    _esm = asset("screen.js") + asset("widget.js")
+    _css = asset("screen.css") + asset("widget.css")
+    _css += f'[data-jp-theme-light="false"] .mrlab-screen{{{theme.dark_rules()}}}'
+    svg = traitlets.Unicode().tag(sync=True)
+
+
+class LiveView(ABC):
+    """A picture that is redrawn whenever a control changes, or the user clicks or presses a key.
+
+    A subclass sets up its state, calls `super().__init__(controls)` and defines `draw`. `rows` lays
+    widgets out above the picture; by default it is one row of all the controls.
+    """
+
+    def __init__(self, controls: dict[str, Any], rows: Sequence[Sequence[Any]] = ()) -> None:
+        self.controls = controls
+        self.error: Exception | None = None  # why the picture shows a failure, if it does
+        self._busy = False
+        self._screen = Screen()
+        self._screen.on_msg(self._receive)
+        for control in controls.values():
+            control.observe(lambda _: self.refresh(), "value")
+        bars = [ipywidgets.HBox(list(row)) for row in rows or [list(controls.values())]]
+        self.widget = ipywidgets.VBox([*bars, self._screen])
+        self.widget.add_class("mrlab-live")
+        self.refresh()
+
+    @abstractmethod
+    def draw(self) -> Picture:
+        """Return the picture for the controls as they stand. It may adjust them, too."""
+
+    def on_click(self, target: str) -> None:  # noqa: B027
+        """React to a click on the element with this `data_click`; "" is the background or Esc."""
+
+    def on_key(self, key: str) -> None:  # noqa: B027
+        """React to "ArrowLeft", "ArrowRight", "Home", "End" or a letter, pressed in the picture."""
+
+    def refresh(self, change: Callable[[], object] = lambda: None) -> None:
+        """Make a change, to any number of controls, and redraw once."""
+        if self._busy:
+            change()
+            return
+        self._busy = True
+        try:
+            self.error = None
+            change()
+            self.picture = self.draw()
+        except Exception as error:  # Jupyter shows nothing of an exception in a widget's callback
+            self.error = error
+            self.picture = failure(error)
+        finally:
+            self._busy = False
+        self._screen.svg = self.picture.svg
+
+    @property
+    def svg(self) -> str:
+        """The current picture, as an SVG document."""
+        return self.picture.svg
+
+    def save(self, path: str | os.PathLike[str], *, dark: bool = False) -> None:
+        """Write the current picture to an `.svg` file, for slides."""
+        self.picture.save(path, dark=dark)
+
+    def _receive(self, _widget: object, message: dict[str, str], _buffers: object) -> None:
+        handler = self.on_click if message["event"] == "click" else self.on_key
+        self.refresh(partial(handler, message["detail"]))
+
+    def __repr__(self) -> str:
+        return self.picture.text
+
+    def _ipython_display_(self) -> None:
+        still = {"text/html": _ONE_OF_TWO + self.picture.html("mrlab-still")}
+        live = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
+        for bundle in (still | {"text/plain": self.picture.text}, {WIDGET_MIME: live}):
+            publish_display_data(bundle)  # type: ignore[no-untyped-call]
+
+
+def failure(error: Exception) -> Picture:
+    """Return an error as a picture."""
+    name = "" if isinstance(error, MRLabError) else f"{type(error).__name__}: "
+    return notice(f"{name}{error}", theme.BAD)

@@ -1,0 +1,123 @@
+"""A finished picture: how it shows in a notebook, and how it is saved."""
+
+import base64
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mrlab.errors import OutputError
+from mrlab.views import svg, theme
+from mrlab.views.text import SANS, escape, wrap
+
+WIDTH = 860  # fits a notebook on a 1280 by 720 projector, with the file browser open
+
+_LIVE_ONLY = re.compile(r' data-(?:id|from|click)="[^"]*"|<title>[^<]*</title>')
+
+
+@dataclass(frozen=True, repr=False)
+class Picture:
+    """SVG elements on a page of a given size, and the same facts as plain text.
+
+    >>> Picture(100, 30, svg.text(4, 15, "Cat"), "One word: Cat")
+    One word: Cat
+    """
+
+    width: float
+    height: float
+    body: str
+    text: str  # for terminals, screen readers and nbval, so the same on every run
+
+    @property
+    def svg(self) -> str:
+        """The picture as an SVG document."""
+        return self._document(self.body)
+
+    def save(self, path: str | os.PathLike[str], *, dark: bool = False) -> None:
+        """Write the picture to an `.svg` file, for slides."""
+        write_file(path, ".svg", theme.darken(self.svg) if dark else self.svg)
+
+    def html(self, css_class: str | None = None) -> str:
+        """Return the picture as an `<img>`, the one form that an untrusted notebook shows.
+
+        An image cannot see the page's styles, but it is told the page's colour scheme.
+        """
+        body = _LIVE_ONLY.sub("", self.body)
+        rules = theme.dark_rules(self._document(body))
+        document = self._document(
+            f"<style>@media(prefers-color-scheme:dark){{{rules}}}</style>{body}"
+        )
+        return svg.tag(
+            "img",
+            class_=css_class,
+            alt=self._headline,
+            style="max-width:100%;height:auto",
+            src="data:image/svg+xml;base64," + base64.b64encode(document.encode()).decode(),
+        )
+
+    @property
+    def _headline(self) -> str:
+        return self.text.partition("\n")[0]
+
+    def _document(self, body: str) -> str:
+        width, height = svg.number(self.width), svg.number(self.height)
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" xml:space="preserve" width="{width}" '
+            f'height="{height}" viewBox="0 0 {width} {height}" font-family="{SANS}" '
+            f'font-size="{svg.SIZE}" fill="{theme.INK}" aria-label="{escape(self._headline)}">'
+            f"{svg.rect(0, 0, self.width, self.height, rx=6, fill=theme.PAPER)}{body}</svg>"
+        )
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        return {"text/html": self.html(), "text/plain": self.text}
+
+
+def stack(*pictures: Picture, gap: float = 8) -> Picture:
+    """Return pictures one above the other, as one picture."""
+    body, y = [], 0.0
+    for picture in pictures:
+        body.append(svg.group(picture.body, y=y))
+        y += picture.height + gap
+    width = max(picture.width for picture in pictures)
+    return Picture(width, y - gap, "".join(body), "\n".join(p.text for p in pictures))
+
+
+def beside(*pictures: Picture, gap: float = 16) -> Picture:
+    """Return pictures side by side, as one picture."""
+    body, x = [], 0.0
+    for picture in pictures:
+        body.append(svg.group(picture.body, x=x))
+        x += picture.width + gap
+    height = max(picture.height for picture in pictures)
+    return Picture(x - gap, height, "".join(body), "\n".join(p.text for p in pictures))
+
+
+def notice(message: str, tone: theme.Tone = theme.WARN, width: float = WIDTH) -> Picture:
+    """Return a few sentences in a tinted box. Indented lines are taken for code."""
+    lines = [
+        (line, code)
+        for paragraph in message[:4000].splitlines()
+        for code in [paragraph.startswith("  ")]
+        for line in wrap(paragraph, width - 32, 13 if code else svg.SIZE, mono=code)
+    ]
+    height = 12 + 19 * len(lines)
+    body = [svg.rect(0, 0, width, height, rx=6, fill=tone.soft, fill_opacity=0.55)]
+    body.append(svg.rect(0, 0, 4, height, rx=2, fill=tone.strong))
+    for row, (line, code) in enumerate(lines):
+        body.append(svg.text(16, 15.5 + 19 * row, line, mono=code, size=13 if code else svg.SIZE))
+    return Picture(width, height, "".join(body), message)
+
+
+def write_file(path: str | os.PathLike[str], suffix: str, content: str) -> None:
+    """Write a picture or page. Insisting on the suffix keeps a slip from replacing a notebook."""
+    target = Path(path).expanduser()
+    if target.suffix.lower() != suffix:
+        raise OutputError(f"Cannot save as {str(path)!r}: give a name that ends in {suffix}.")
+    try:
+        target.write_text(content, encoding="utf-8")
+    except OSError as error:
+        raise OutputError(f"Cannot save as {str(path)!r}: {error.strerror}.") from None

@@ -1,0 +1,66 @@
+// Shows Python's SVG in an element. The attributes that it reads are described in svg.py.
+
+const GLIDE = { duration: 550, easing: "cubic-bezier(.3, 0, .2, 1)" };
+const KEYS = /^(ArrowLeft|ArrowRight|Home|End|\w)$/;
+
+// Return a function that shows an SVG in `screen`. `report(event, detail)` hears clicks and keys.
+function attach(screen, report) {
+  screen.classList.add("mrlab-screen");
+  screen.tabIndex = 0;
+  screen.dataset.lmSuppressShortcuts = "true"; // or JupyterLab would take the arrow keys
+  const targets = () => [...screen.querySelectorAll("[data-click]")];
+  const targetOf = (node) => node?.closest("[data-click]")?.dataset.click ?? "";
+
+  screen.addEventListener("click", (event) => report("click", targetOf(event.target)));
+  screen.addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (move) {
+      const all = targets();
+      const here = all.indexOf(event.target);
+      all.at(here < 0 ? Math.min(move, 0) : (here + move) % all.length)?.focus();
+    } else if (event.key === "Enter" || event.key === " ") report("click", targetOf(event.target));
+    else if (event.key === "Escape") report("click", "");
+    else if (KEYS.test(event.key)) report("key", event.key);
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  });
+
+  return (svg) => {
+    const before = places(screen);
+    const focused = screen.contains(document.activeElement) ? document.activeElement : null;
+    if (focused) screen.focus({ preventScroll: true });
+    screen.innerHTML = svg;
+    for (const target of targets()) {
+      target.setAttribute("tabindex", "-1");
+      target.setAttribute("role", "button");
+      if (target.dataset.click === targetOf(focused)) target.focus({ preventScroll: true });
+    }
+    if (before.size && !matchMedia("(prefers-reduced-motion)").matches) glide(screen, before);
+  };
+}
+
+// Where each element with an id stands within its parent, even if it is on its way somewhere.
+function places(screen) {
+  const found = new Map();
+  for (const element of screen.querySelectorAll("[data-id]")) {
+    const moving = element.glide?.playState === "running";
+    found.set(element.dataset.id, moving ? getComputedStyle(element).transform : place(element));
+  }
+  return found;
+}
+
+function place(element) {
+  const [x, y] = element.getAttribute("transform")?.match(/-?[\d.]+/g) ?? [0, 0];
+  return `translate(${x}px, ${y}px)`;
+}
+
+function glide(screen, before) {
+  for (const element of screen.querySelectorAll("[data-id]")) {
+    const from = before.get(element.dataset.id) ?? before.get(element.dataset.from);
+    const to = place(element);
+    if (from && from !== to) element.glide = element.animate({ transform: [from, to] }, GLIDE);
+    else if (!from) element.animate([{ opacity: 0, offset: 0 }], 250);
+  }
+}
