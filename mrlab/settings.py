@@ -27,7 +27,22 @@ HONOURED = {
     "mapreduce.map.combine.minspills",
     "mrlab.spill.bytes",
     # Input
+    "dfs.blocksize",
+    "mapred.mapper.new-api",
+    "mapreduce.job.maps",
+    "mapreduce.input.fileinputformat.input.dir.recursive",
+    "mapreduce.input.fileinputformat.split.maxsize",
+    "mapreduce.input.fileinputformat.split.minsize",
+    "mapreduce.input.keyvaluelinerecordreader.key.value.separator",
+    "mapreduce.input.lineinputformat.linespermap",
+    "mrlab.limit.inflate.mb",
     # Output
+    "io.seqfile.compress.blocksize",
+    "mapreduce.job.outputformat.class",
+    "mapreduce.output.fileoutputformat.compress",
+    "mapreduce.output.fileoutputformat.compress.codec",
+    "mapreduce.output.fileoutputformat.compress.type",
+    "mapreduce.output.textoutputformat.separator",
     # Partitioners
     # Streaming
 }

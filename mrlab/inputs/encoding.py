@@ -1,0 +1,87 @@
+"""Bytes to text in the encoding that the user stated, and what to say when they do not fit it."""
+
+import codecs
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from mrlab.errors import InputError, brief
+
+# The first bytes of files that would otherwise decode, without an error, into nonsense.
+_NOT_LINES = {
+    rb"\xff\xfe\0\0|\0\0\xfe\xff": "UTF-32 text. Read it with encoding='utf-32'",
+    rb"\xff\xfe|\xfe\xff": "UTF-16 text, as Windows often saves. Read it with encoding='utf-16'",
+    rb"[^\0]\0[^\0]\0": "UTF-16 text. Read it with encoding='utf-16-le'",
+    rb"\0[^\0]\0[^\0]": "UTF-16 text. Read it with encoding='utf-16-be'",
+    rb"SEQ\x06": "a SequenceFile. Read it with mrlab.inputs.sequence_file",
+    rb"Obj\x01": "an Avro file. Read it with mrlab.inputs.avro",
+    rb"\x1f\x8b": "a gzip file. Hadoop goes by the suffix, so end its name with .gz",
+    rb"PK\x03\x04": "a zip archive or an Office document. Save it as plain text or CSV",
+}
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """An encoding and an error handler, as `bytes.decode` takes them."""
+
+    name: str = "utf-8"
+    errors: str = "strict"
+
+    @classmethod
+    def of(cls, name: str, errors: str = "strict") -> "Encoding":
+        """Check the user's words. A BOM is always dropped, so utf-8-sig is plain UTF-8."""
+        try:
+            "".encode(name)
+            codecs.lookup_error(errors)
+        except (LookupError, TypeError) as error:
+            raise InputError(
+                f"Cannot use encoding={brief(name)} with errors={brief(errors)}: {error}.\n"
+                "Usual encodings are 'utf-8', 'cp1252' and 'utf-16'; errors is 'strict', "
+                "'replace' or 'surrogateescape'."
+            ) from None
+        return cls(codecs.lookup(name).name.removesuffix("-sig"), errors)
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether a line ending is anything but ASCII's bytes, so that only decoding finds it."""
+        return "\r\n".encode(self.name) != b"\r\n"
+
+    def check_start(self, start: bytes, path: Path) -> None:
+        """Refuse a file whose first bytes say that it is something else."""
+        if start.startswith(codecs.BOM_UTF8) and self.name != "utf-8":
+            raise InputError(f"{path} is marked as UTF-8, not {self.name}. Leave out `encoding`.")
+        if self.is_wide:
+            return
+        for signature, verdict in _NOT_LINES.items():
+            if re.match(signature, start):
+                raise InputError(f"{path} is not {self.name} text: line 1 looks like {verdict}.")
+
+    def decode(self, data: bytes, locate: Callable[[int], str]) -> str:
+        """Return the text. `locate` names the place that a number of line endings lead to."""
+        try:
+            return data.decode(self.name, self.errors)
+        except UnicodeDecodeError as error:
+            before = data[: error.start].decode(self.name, "replace")
+            raise InputError(
+                f"{locate(count_endings(before.encode()))} is not {self.name} text: "
+                f"it has the byte 0x{data[error.start]:02x} after {before[-20:]!r}.\n"
+                "State the file's encoding, as in mrlab.inputs.text(path, encoding='cp1252') "
+                "for a file from Windows or Excel, or pass errors='replace' to read past bad bytes."
+            ) from None
+
+    def decode_file(self, data: bytes, path: Path) -> str:
+        """Return the text of a whole file, without its BOM."""
+        self.check_start(data[:4], path)
+        text = self.decode(data, lambda endings: f"{path.name} line {endings + 1}")
+        if self.is_wide and text and not re.search(r"[\t\n\r -~]", text):
+            raise InputError(
+                f"{path} is not {self.name} text: read so, line 1 has no ending and no ASCII.\n"
+                "Leave out `encoding`, or state another."
+            )
+        return text.removeprefix("\ufeff")
+
+
+def count_endings(data: bytes) -> int:
+    """Count the line endings that Hadoop knows: LF, CR and CRLF."""
+    return data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")

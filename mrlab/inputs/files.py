@@ -1,0 +1,153 @@
+"""Cut files into splits. Mirrors FileInputFormat.getSplits, and JobSubmitter's numbering."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mrlab.errors import InputError, JobError, brief
+from mrlab.formats.reading import Buffer, inflation_limit, opened
+from mrlab.inputs.base import Input, Records, Split
+from mrlab.inputs.listing import PathName, check_paths, list_files
+from mrlab.settings import Conf
+
+MIN_SIZE = "mapreduce.input.fileinputformat.split.minsize"
+MAX_SIZE = "mapreduce.input.fileinputformat.split.maxsize"
+_BLOCK_SIZE = "dfs.blocksize"
+_MAPS = "mapreduce.job.maps"
+_NEW_API = "mapred.mapper.new-api"
+
+_LOCAL_BLOCK = 32 * 2**20
+_SLACK = 1.1  # a file's last split may be this much longer than the others
+_MOST_SPLITS = 100_000
+
+
+class Reader(ABC):
+    """Turns a range of a file's bytes into records. Mirrors RecordReader."""
+
+    smallest_split = 1
+
+    def configured(self, conf: Conf) -> "Reader":
+        """Return this reader as a job's settings change it."""
+        return self
+
+    def can_split(self, path: Path) -> bool:
+        """Say whether reading can start in the middle of this file."""
+        return True
+
+    @abstractmethod
+    def read(self, split: "FileSplit", data: Buffer) -> Records:
+        """Return the records that belong to a split, given the bytes of its whole file."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileSplit(Split):
+    """A range of bytes in one file."""
+
+    path: Path
+    reader: Reader = field(repr=False)
+    limit: int = field(repr=False)  # on the bytes that it may decompress to
+
+    @property
+    def end(self) -> int:
+        """The position just after the split's last byte."""
+        return self.start + self.length
+
+    def read(self) -> Records:
+        with opened(self.path) as data:
+            if len(data) < self.end:
+                raise InputError(f"{self.path} shrank after the job began. Run the job again.")
+            return self.reader.read(self, data)
+
+
+@dataclass(frozen=True)
+class Files(Input):
+    """Files, folders and globs, all read by one reader."""
+
+    paths: Sequence[PathName]
+    reader: Reader
+    split_size: int | None = None
+
+    def __post_init__(self) -> None:
+        check_paths(self.paths)
+        if self.split_size is not None:
+            check_count("split_size", self.split_size)
+
+    def splits(self, mappers: int | None, conf: Conf) -> list[Split]:
+        sizes = self.sizes(conf)
+        total = sum(size for _, size in sizes)
+        step = max(split_size(total, mappers, self.split_size, conf), self.reader.smallest_split)
+        check_split_count(sum(size for path, size in sizes if self.reader.can_split(path)), step)
+        reader, limit = self.reader.configured(conf), inflation_limit(conf)
+        return largest_first(
+            FileSplit(path=path, start=start, length=length, reader=reader, limit=limit)
+            for path, size in sizes
+            for start, length in (cut(size, step) if reader.can_split(path) else [(0, size)])
+        )
+
+    def sizes(self, conf: Conf) -> list[tuple[Path, int]]:
+        """Return each file with its length."""
+        return [(path, path.stat().st_size) for path in list_files(self.paths, conf)]
+
+
+def split_size(total: int, mappers: int | None, stated: int | None, conf: Conf) -> int:
+    """Return max(minsize, min(maxsize, block size)). `mappers` is a hint, so it only shrinks it.
+
+    >>> split_size(1000, 4, None, Conf()), split_size(1000, 4, 100, Conf())
+    (250, 100)
+    """
+    ceilings = [size_setting(conf, name) for name in (MAX_SIZE, _BLOCK_SIZE) if name in conf]
+    ceilings += [stated] if stated else []
+    mappers = mappers or size_setting(conf, _MAPS)
+    block = stated or size_setting(conf, _BLOCK_SIZE) or _LOCAL_BLOCK
+    if not conf.get_bool(_NEW_API, True):
+        if MAX_SIZE in conf:
+            raise JobError(
+                f"Hadoop's old API, which streaming uses, ignores {MAX_SIZE!r}.\n"
+                f"For more map tasks, set {_MAPS!r}."
+            )
+        goal = min(total // (mappers or 2), block)
+    else:
+        goal = -(-total // mappers) if mappers else block
+    return max(1, conf.get_int(MIN_SIZE, 1), min([goal, *ceilings]))
+
+
+def size_setting(conf: Conf, name: str) -> int:
+    """Return a setting that must be above 0, or 0 if it is not set."""
+    size = conf.get_int(name, 0)
+    if name in conf and size < 1:
+        raise JobError(f"The setting {name!r} must be 1 or more, not {size}.")
+    return size
+
+
+def cut(size: int, step: int) -> Iterator[tuple[int, int]]:
+    """Yield the start and length of each split of a file. An empty file gets one too.
+
+    >>> list(cut(110, 100)), list(cut(111, 100))
+    ([(0, 110)], [(0, 100), (100, 11)])
+    """
+    start = 0
+    while (size - start) / step > _SLACK:
+        yield start, step
+        start += step
+    yield start, size - start
+
+
+def largest_first(splits: Iterable[Split]) -> list[Split]:
+    """Number the tasks as Hadoop does, so that the longest start first."""
+    return sorted(splits, key=lambda split: -split.length)
+
+
+def check_count(name: str, count: object) -> None:
+    """Refuse an argument that is not a whole number above 0."""
+    if isinstance(count, bool) or not isinstance(count, int) or count < 1:
+        raise InputError(f"{name} must be a whole number, 1 or more, not {brief(count)}.")
+
+
+def check_split_count(total: int, step: int) -> None:
+    """Refuse to make more tasks than one machine can keep a trace of."""
+    if total // step > _MOST_SPLITS:
+        raise InputError(
+            f"Splits of {step:,} would make {total // step:,} map tasks; "
+            f"the limit is {_MOST_SPLITS:,}. Ask for larger splits."
+        )

@@ -1,0 +1,88 @@
+"""The rows of a table as records: `(position, row as a dict)`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, repeat
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mrlab.errors import InputError, brief
+from mrlab.inputs.base import Input, Pair, Records, Split
+from mrlab.inputs.memory import even_bounds
+from mrlab.settings import Conf
+from mrlab.writables import all_atoms, snapshot, total_size
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Rows(Records):
+    """Rows held as columns, so that the trace needs no dict for each."""
+
+    columns: dict[Any, Sequence[Any]]
+    positions: range
+    path: Path | None = None
+    lines: Sequence[int] = ()  # where each row starts in the file
+    mutable: frozenset[Any] = frozenset()  # the columns whose cells a mapper could change
+
+    def __iter__(self) -> Iterator[Pair]:
+        columns = (map(snapshot, c) if n in self.mutable else c for n, c in self.columns.items())
+        return zip(self.positions, map(dict, map(zip, repeat(list(self.columns)), zip(*columns))))
+
+    def pick(self, indexes: Sequence[int]) -> list[Pair]:
+        columns = {name: [cells[i] for i in indexes] for name, cells in self.columns.items()}
+        rows = replace(self, columns=columns, positions=range(len(indexes)))
+        return [(self.positions[indexes[at]], row) for at, row in rows]
+
+    def locate(self, index: int) -> str:
+        if self.path:
+            return f"{self.path.name} line {self.lines[index]}"
+        return f"the row at position {self.positions[index]}"
+
+    def file(self, index: int) -> Path | None:
+        return self.path
+
+    def cut(self, runs: int) -> Iterator["Rows"]:
+        """Yield even runs of these rows, in order."""
+        for first, stop in pairwise(even_bounds(len(self.positions), runs)):
+            yield replace(
+                self,
+                columns={name: cells[first:stop] for name, cells in self.columns.items()},
+                positions=self.positions[first:stop],
+                lines=self.lines[first:stop],
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowSplit(Split):
+    """A run of whole rows."""
+
+    rows: Rows = field(repr=False)
+
+    def read(self) -> Records:
+        return self.rows
+
+
+class Frame(Input):
+    """A DataFrame as it was when it was given. Its index is left out."""
+
+    def __init__(self, frame: "pd.DataFrame") -> None:
+        if frame.columns.has_duplicates:
+            name = frame.columns[frame.columns.duplicated()][0]
+            raise InputError(f"The DataFrame has two columns called {brief(name)}. Rename one.")
+        if len(frame) and frame.columns.empty:
+            raise InputError("The DataFrame has an index but no columns. Call reset_index().")
+        columns: dict[Any, Sequence[Any]] = {
+            name: cells.astype(object).where(cells.notna(), None).tolist()
+            for name, cells in frame.items()
+        }
+        mutable = frozenset(name for name, cells in columns.items() if not all_atoms(cells))
+        columns |= {name: list(map(snapshot, columns[name])) for name in mutable}
+        self._rows = Rows(columns, range(len(frame)), mutable=mutable)
+
+    def splits(self, mappers: int | None, conf: Conf) -> list[Split]:
+        return [
+            RowSplit(rows=rows, length=sum(map(total_size, rows.columns.values())))
+            for rows in self._rows.cut(mappers or 1)
+        ]
