@@ -1,0 +1,37 @@
+"""The `mrlab` command. Each subcommand is the `command` of the module that has its name."""
+
+import importlib
+from typing import Any
+
+import click
+
+from mrlab.errors import MRLabError, did_you_mean
+
+COMMANDS = [
+    "lab",
+]
+
+
+class _LazyGroup(click.Group):
+    """Import a subcommand only when it is asked for, so that no command pays for another."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in COMMANDS:
+            ctx.fail(f"No such command {cmd_name!r}.{did_you_mean(cmd_name, COMMANDS)}")
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except MRLabError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["--help", "-h"]})
+@click.version_option(package_name="mrlab")
+def main() -> None:
+    """Learn MapReduce: run a job as Hadoop would, and see every pair."""
