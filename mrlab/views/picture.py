@@ -63,7 +63,7 @@ class Picture:
     def _document(self, body: str) -> str:
         width, height = svg.number(self.width), svg.number(self.height)
         return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" xml:space="preserve" width="{width}" '
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" '
             f'height="{height}" viewBox="0 0 {width} {height}" font-family="{SANS}" '
             f'font-size="{svg.SIZE}" fill="{theme.INK}" aria-label="{escape(self._headline)}">'
             f"{svg.rect(0, 0, self.width, self.height, rx=6, fill=theme.PAPER)}{body}</svg>"

@@ -102,6 +102,7 @@ def text(
         text_anchor=None if anchor == "start" else anchor,
         font_weight="bold" if bold else None,
         font_family=MONO if mono else None,
+        style="white-space:pre" if "  " in f" {content}" else None,
         **attributes,
     )
 
