@@ -10,7 +10,8 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
-from mrlab.errors import InputError, OutputError, brief
+from mrlab.arguments import check_whole
+from mrlab.errors import OutputError
 
 _COMMON = """the of and to a in that it is was he for on with as she at by they this had not but
 from or have an you were which we one all their there been has when who will more no if out so
@@ -60,9 +61,8 @@ def write_corpus(path: str | Path, words: int, *, seed: int = 0) -> Path:
 
 
 def _check(words: int, seed: int) -> None:
-    for name, number in (("words", words), ("seed", seed)):
-        if not isinstance(number, int) or number < 0:
-            raise InputError(f"{name} must be a whole number, 0 or more, not {brief(number)}.")
+    check_whole("words", words, least=0)
+    check_whole("seed", seed, least=0)
 
 
 def _noise(label: str, size: int) -> bytes:

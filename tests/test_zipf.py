@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrlab.errors import InputError, OutputError
+from mrlab.errors import JobError, OutputError
 from mrlab.zipf import corpus, write_corpus
 
 
@@ -43,7 +43,7 @@ def test_it_has_the_shape_of_english():
 
 @pytest.mark.parametrize("size", [-1, 1e6, "many"])
 def test_a_bad_size_is_refused(size, tmp_path):
-    with pytest.raises(InputError, match="words must be a whole number"):
+    with pytest.raises(JobError, match="words must be a whole number"):
         write_corpus(tmp_path / "corpus.txt", size)
     assert not list(tmp_path.iterdir())
 
