@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mrlab.errors import brief
 from mrlab.settings import Conf
 
 Pair = tuple[Any, Any]
@@ -33,6 +34,12 @@ class Records(ABC):
     def locate(self, index: int) -> str:
         """Say where a person would find a record, such as "pets.txt line 3"."""
         return f"record {index + 1}"
+
+    def describe(self, index: int) -> str:
+        """Say where a record is and what it holds. An offset or row number is left out."""
+        [(key, value)] = self.pick([index])
+        numbered = type(key) is int and isinstance(value, str | dict)
+        return f"{self.locate(index)}: {brief(value if numbered else (key, value))}"
 
     def file(self, index: int) -> Path | None:
         """Return the file that a record came from, if it came from one."""

@@ -1,0 +1,167 @@
+"""Where emitted pairs are kept: in columns, with no object for each pair."""
+
+from abc import ABC, abstractmethod
+from array import array
+from bisect import bisect_right
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from itertools import chain, repeat
+from operator import attrgetter, mul
+from typing import Any, Protocol
+
+from mrlab.inputs.base import Pair
+from mrlab.writables import SCALARS, KeyTypes, sizes, snapshot, total_size
+from mrlab.writables.copies import ATOMS
+
+key_of = attrgetter("key")
+
+
+class Bundle(list[Any]):
+    """Values that share a key and travel together, in the order in which they were emitted.
+
+    A bundle is the same object at each step of its way, which is how lineage follows it.
+    """
+
+    __slots__ = ("key",)
+    key: Any
+
+
+def bundle_each(keys: Iterable[Any], values: Iterable[Any]) -> list[Bundle]:
+    """Give each pair a bundle of its own."""
+    bundles = list(map(Bundle, zip(values)))
+    for bundle, key in zip(bundles, keys):
+        bundle.key = key
+    return bundles
+
+
+def fixed_size(value_types: Iterable[type]) -> int | None:
+    """Return the size in bytes that all values of these types have, if there is one."""
+    found = {SCALARS[kind].size if kind in SCALARS else None for kind in value_types}
+    return found.pop() if len(found) == 1 else None
+
+
+class Span(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def stop(self) -> int: ...
+
+
+class Emitted(ABC):
+    """The pairs that one stage emitted in one task, and which call emitted each.
+
+    Call 0 is `setup`, call n + 1 got record or group n, and the last is `cleanup`.
+    """
+
+    def __init__(self) -> None:
+        self.ends = array("I")  # for each finished call, how many pairs there were by then
+        self.per_record = True  # a script's pairs cannot be told apart by record
+        self.complete = False
+        self.value_types: set[type] = set()
+        self.mutable = False  # whether some value must be copied before a function sees it
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def pairs(self, stop: int | None = None) -> list[Pair]:
+        """Return the pairs in emit order, or only the first `stop` of them."""
+
+    def keep(self, value: Any) -> tuple[Any, type | None]:
+        """Return a value as it is now, and its type if values of that type never change."""
+        kept = snapshot(value)
+        kind = type(kept)
+        self.value_types.add(kind)
+        if kind in ATOMS:
+            return kept, kind
+        if kept is not value:
+            self.mutable = True
+        return kept, None
+
+    def cause(self, position: int) -> int | None:
+        """Return the record or group that a pair came from; None means the whole task."""
+        call = bisect_right(self.ends, position)
+        from_cleanup = self.complete and call == len(self.ends) - 1
+        return call - 1 if self.per_record and call and not from_cleanup else None
+
+    def span(self, record: int) -> range:
+        """Return the positions of the pairs that came from one record or group."""
+        if not self.per_record or record >= len(self.ends):
+            return range(0)
+        finished = record + 1 < len(self.ends)
+        return range(self.ends[record], self.ends[record + 1] if finished else len(self))
+
+
+class Output(Emitted):
+    """Pairs as a column of keys and a column of values."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.keys: list[Any] = []
+        self.values: list[Any] = []
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def pairs(self, stop: int | None = None) -> list[Pair]:
+        return list(zip(self.keys if stop is None else self.keys[:stop], self.values))
+
+    @staticmethod
+    def keep_key(key: Any) -> tuple[Any, type | None]:
+        """Like `keep`. A key that will not be shuffled may be anything."""
+        kept = snapshot(key)
+        return kept, type(kept) if type(kept) in ATOMS else None
+
+
+class Buffer(Emitted):
+    """A mapper's pairs, bundled by key. `order` holds each pair's bundle, in emit order."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.by_key: dict[Hashable, Bundle] = {}  # only while the mapper runs
+        self.order: list[Bundle] = []
+        self.key_types = KeyTypes()
+
+    def __len__(self) -> int:
+        return len(self.order)
+
+    @cached_property
+    def bundles(self) -> list[Bundle]:
+        """One bundle for each distinct key, in the order in which the keys first came."""
+        bundles, self.by_key = list(self.by_key.values()), {}
+        return bundles
+
+    @cached_property
+    def values(self) -> list[Any]:
+        """Every value, in emit order."""
+        return _unbundle(self.order, self.bundles)
+
+    def values_in(self, span: Span) -> list[Any]:
+        """Return the values of a run of pairs, in emit order."""
+        return self.values[span.start : span.stop]
+
+    def pairs(self, stop: int | None = None) -> list[Pair]:
+        order = self.order[:stop]
+        values = self.values if stop is None else _unbundle(order, order)
+        return list(zip(map(key_of, order), values))
+
+    @cached_property
+    def size(self) -> int:
+        """The bytes that these pairs take, as MAP_OUTPUT_BYTES counts them."""
+        key_sizes = sizes(list(map(key_of, self.bundles)))
+        key_bytes = sum(map(mul, key_sizes, map(len, self.bundles)))
+        each = fixed_size(self.value_types)
+        if each is not None:
+            return int(key_bytes + each * len(self))
+        return int(key_bytes + total_size(list(chain.from_iterable(self.bundles))))
+
+
+def _unbundle(order: Sequence[Bundle], bundles: Sequence[Bundle]) -> list[Any]:
+    """The nth time that a bundle stands in `order`, it stands for its nth value."""
+    cursors = dict(zip(map(id, bundles), map(iter, bundles)))
+    return list(map(next, map(cursors.__getitem__, map(id, order))))
+
+
+def flatten(bundles: Iterable[Bundle]) -> Iterable[Pair]:
+    """Yield the pairs in these bundles."""
+    return chain.from_iterable(zip(repeat(bundle.key), bundle) for bundle in bundles)

@@ -1,0 +1,245 @@
+"""What the tasks leave behind. Views, counters and checks read it; the engine never draws."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from mrlab.engine.counters import Counters, Name
+from mrlab.engine.pairs import Buffer, Bundle, Emitted, Output
+from mrlab.engine.segments import EMPTY, Segment
+from mrlab.errors import JobError, plural
+from mrlab.inputs.base import Records, Split
+from mrlab.writables import SCALARS, all_writable
+
+if TYPE_CHECKING:
+    from mrlab.engine.plan import Plan
+
+Lazy = dict[Name, int | Callable[[], int]]
+
+
+@dataclass(eq=False, repr=False)
+class Task(ABC):
+    """What every task has, wherever it ran."""
+
+    kind: ClassVar[str]  # "map" or "reduce"
+    number: int
+    output: Output = field(default_factory=Output, init=False)  # its part, if it writes one
+    named: dict[str, Output] = field(default_factory=dict, init=False)
+    counts: dict[tuple[str, str], int] = field(default_factory=dict, init=False)
+    changed: list[str] = field(default_factory=list, init=False)  # shared names that it changed
+    read_reducers: bool = field(default=False, init=False)
+
+    @property
+    @abstractmethod
+    def counters(self) -> Counters:
+        """This task's share of the job's counters."""
+
+    def _counters(self, built_in: Lazy, exact: bool | Callable[[], bool] = True) -> Counters:
+        return Counters({**built_in, **self.counts}, exact)  # type: ignore[dict-item]
+
+
+@dataclass(eq=False, repr=False)
+class Spill:
+    """One bufferful: the emitted pairs from position `start` up to `stop`."""
+
+    start: int
+    stop: int
+    homes: list[Bundle] = field(default_factory=list)  # the bundle of `sorted` that each went into
+    sorted: list[Segment] = field(default_factory=list)  # by partition, before the combiner
+    segments: list[Segment] = field(default_factory=list)  # by partition, after it
+
+    @property
+    def partitions(self) -> list[int]:
+        """The partition of each pair, in emit order."""
+        partition_of = {
+            id(bundle): partition
+            for partition, segment in enumerate(self.sorted)
+            for bundle in segment.bundles
+        }
+        return [partition_of[id(home)] for home in self.homes] if self.sorted else []
+
+
+@dataclass(eq=False, repr=False)
+class CombinePass:
+    """One run of the combiner over one partition. `spill` is None when the spills are merged."""
+
+    partition: int
+    number: int
+    spill: Spill | None
+    groups: Segment
+    output: Output = field(default_factory=Output)
+    segment: Segment = EMPTY  # the output again: bundle n holds pair n
+
+
+@dataclass(eq=False, repr=False)
+class MapTask(Task):
+    """A map task: its records, what the mapper emitted, and a segment for each reducer."""
+
+    kind = "map"
+    split: Split
+    records: Records = field(default=EMPTY, init=False)
+    emitted: Emitted = field(default_factory=Output, init=False)
+    spills: list[Spill] = field(default_factory=list, init=False)
+    combines: list[CombinePass] = field(default_factory=list, init=False)
+    segments: list[Segment] = field(default_factory=list, init=False)
+    _mapper_counts: dict[tuple[str, str], int] | None = field(default=None, init=False)
+
+    def finish_mapping(self) -> None:
+        """Note what the mapper alone has counted, if its work would suit any partitioning."""
+        if not (self.read_reducers or self.named):
+            self._mapper_counts = dict(self.counts)
+
+    def again(self) -> "MapTask":
+        """Return a new task for the same split, with the mapping done if that is safe to keep."""
+        task = MapTask(self.number, self.split)
+        if self._mapper_counts is not None and not self.changed:
+            task.records, task.emitted = self.records, self.emitted
+            task.counts, task._mapper_counts = dict(self._mapper_counts), self._mapper_counts
+        return task
+
+    @property
+    def key_examples(self) -> list[Any]:
+        """One key of each type that the mapper emitted."""
+        emitted = self.emitted
+        return list(emitted.key_types.examples.values()) if isinstance(emitted, Buffer) else []
+
+    @cached_property
+    def record_count(self) -> int:
+        """How many records the task read."""
+        if not self.emitted.per_record:
+            return sum(1 for _ in self.records)
+        return len(self.emitted.ends) - (2 if self.emitted.complete else 0)
+
+    @property
+    def sent(self) -> list[int]:
+        """How many pairs go to each reducer."""
+        return [segment.pair_count for segment in self.segments]
+
+    @cached_property
+    def counters(self) -> Counters:
+        emitted = self.emitted
+        counters: Lazy = {
+            "MAP_INPUT_RECORDS": lambda: self.record_count,
+            "MAP_OUTPUT_RECORDS": len(emitted),
+        }
+        if not isinstance(emitted, Buffer):
+            return self._counters(counters | {"SPILLED_RECORDS": 0})
+        combines = self.combines
+        counters |= {
+            "MAP_OUTPUT_BYTES": lambda: emitted.size,
+            "MAP_OUTPUT_MATERIALIZED_BYTES": lambda: sum(s.size for s in self.segments),
+            "COMBINE_INPUT_RECORDS": lambda: sum(step.groups.pair_count for step in combines),
+            "COMBINE_OUTPUT_RECORDS": sum(len(step.output) for step in combines),
+            "SPILLED_RECORDS": self._spilled,
+        }
+        return self._counters(counters, self._bytes_are_exact)
+
+    def _spilled(self) -> int:
+        spilled = sum(segment.pair_count for spill in self.spills for segment in spill.segments)
+        return spilled + (sum(self.sent) if len(self.spills) > 1 else 0)
+
+    def _bytes_are_exact(self) -> bool:
+        segments = [segment for spill in self.spills for segment in spill.sorted]
+        return all(
+            segment.value_types <= SCALARS.keys()
+            or all_writable(list(chain.from_iterable(segment.bundles)))
+            for segment in {*segments, *self.segments}
+        )
+
+    def __repr__(self) -> str:
+        records, pairs = plural(self.record_count, "record"), plural(len(self.emitted), "pair")
+        return f"<map task {self.number}: {records} in, {pairs} out>"
+
+
+@dataclass(eq=False, repr=False)
+class ReduceTask(Task):
+    """A reduce task: the segment it fetched from each map task, its groups and its output."""
+
+    kind = "reduce"
+    fetched: list[Segment]
+    groups: Segment = field(default=EMPTY, init=False)
+
+    @cached_property
+    def counters(self) -> Counters:
+        return self._counters(
+            {
+                "REDUCE_SHUFFLE_BYTES": lambda: sum(segment.size for segment in self.fetched),
+                "REDUCE_INPUT_GROUPS": len(self.groups),
+                "REDUCE_INPUT_RECORDS": lambda: self.groups.pair_count,
+                "REDUCE_OUTPUT_RECORDS": len(self.output),
+                "SPILLED_RECORDS": lambda: self.groups.pair_count,
+                "SHUFFLED_MAPS": len(self.fetched),
+                "MERGED_MAP_OUTPUTS": len(self.fetched),
+            }
+        )
+
+    def __repr__(self) -> str:
+        pairs, results = plural(self.groups.pair_count, "pair"), plural(len(self.output), "pair")
+        return f"<reduce task {self.number}: {pairs} in, {results} out>"
+
+
+@dataclass(eq=False, repr=False)
+class Trace:
+    """The tasks of one run. After a failure, the last of them is unfinished.
+
+    A runner other than the kernel fills it with tasks that keep `counters`, `sent` and their
+    part, but no other pairs.
+    """
+
+    plan: "Plan"
+    runner: str = "kernel"
+    map_tasks: list[Any] = field(default_factory=list)
+    reduce_tasks: list[Any] = field(default_factory=list)
+    complete: bool = False
+
+    @property
+    def has_pairs(self) -> bool:
+        """Whether the tasks kept every pair."""
+        return self.runner == "kernel"
+
+    def need_pairs(self) -> None:
+        """Refuse to go on if they did not."""
+        if not self.has_pairs:
+            raise JobError(
+                f"The {self.runner!r} runner keeps task sizes and counters, not pairs. "
+                "To follow pairs, run the job in the kernel, on a sample if the input is large."
+            )
+
+    @property
+    def tasks(self) -> list[Any]:
+        """The map tasks, and then the reduce tasks."""
+        return self.map_tasks + self.reduce_tasks
+
+    @property
+    def writers(self) -> list[Any]:
+        """The tasks that write the result: the reducers, or else the mappers."""
+        return self.reduce_tasks if self.plan.reducers else self.map_tasks
+
+    @cached_property
+    def counters(self) -> Counters:
+        """The job's counters: the sum of its tasks'."""
+        return Counters.total([task.counters for task in self.tasks])
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences about what a student may not have meant, to show with the run."""
+        notes = []
+        if changed := dict.fromkeys(name for task in self.tasks for name in task.changed):
+            notes.append(
+                f"Tasks changed {', '.join(f'`{name}`' for name in changed)}, but each had its own "
+                "copy, so the change stayed there. To add up across tasks, use counters: "
+                "context.count(group, name)."
+            )
+        if self.plan.combiner and not self.plan.reducers:
+            notes.append("With no reducers there is no shuffle, so the combiner does not run.")
+        if self.complete and not any(task.counts or task.named for task in self.tasks):
+            for role, into, out in [
+                ("mapper", "MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS"),
+                ("reducer", "REDUCE_INPUT_GROUPS", "REDUCE_OUTPUT_RECORDS"),
+            ]:
+                if self.counters.get(out) == 0 and self.counters[into]:
+                    notes.append(f"The {role} emitted nothing. To emit a pair: yield key, value")
+        return notes

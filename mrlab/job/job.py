@@ -1,0 +1,205 @@
+"""A job: the student's functions and the settings that they run with."""
+
+import dataclasses
+import importlib
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from mrlab.arguments import check_whole
+from mrlab.engine.attempt import rare_collections
+from mrlab.engine.context import side_files
+from mrlab.engine.counters import check_counter_limits
+from mrlab.engine.limits import Watch
+from mrlab.engine.plan import Plan
+from mrlab.engine.spills import combines_at_merge, spill_limit
+from mrlab.engine.stages import UserPartitioner, check_function, name_of, stage_of
+from mrlab.engine.trace import Trace
+from mrlab.errors import JobError, MRLabError, TaskError, WritableError, brief, did_you_mean
+from mrlab.formats.output import Output
+from mrlab.inputs import as_input
+from mrlab.inputs.base import Split
+from mrlab.job.run import Run
+from mrlab.partitioners import KeyPartitioner, hadoop_hash
+from mrlab.runners import kernel
+from mrlab.settings import Conf
+from mrlab.writables import snapshot
+
+RUNNERS = ("kernel", "processes", "spark")
+MAX_REDUCERS = 10_000
+MAX_MAPPERS = 100_000
+MAX_COMBINER_PASSES = 100
+
+_REDUCERS = "mapreduce.job.reduces"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Job:
+    """A MapReduce job. A missing mapper or reducer passes pairs through; 0 reducers is map-only.
+
+    >>> def mapper(offset, line):
+    ...     for word in line.split():
+    ...         yield word, 1
+    >>> def reducer(word, counts):
+    ...     yield word, sum(counts)
+    >>> Job(mapper, reducer, reducers=2).run(["Cat Dog", "Cat Pig Bird"]).parts
+    [[('Bird', 1)], [('Cat', 2), ('Dog', 1), ('Pig', 1)]]
+    """
+
+    mapper: Any = None
+    reducer: Any = None
+    _: KW_ONLY
+    combiner: Any = None
+    partitioner: Any = None
+    reducers: int = 1
+    sort_key: Callable[[Any], Any] | None = None
+    group_key: Callable[[Any], Any] | None = None
+    conf: Mapping[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        conf = _own_copy(Conf(self.conf))
+        if callable(self.reducers):
+            raise JobError("reducers is how many there are. For the function, write reducer=...")
+        reducers = conf.get_int(_REDUCERS) if _REDUCERS in conf else self.reducers
+        check_whole("reducers", reducers, 0, MAX_REDUCERS)
+        object.__setattr__(self, "reducers", int(reducers))
+        object.__setattr__(self, "conf", Conf({n: v for n, v in conf.items() if n != _REDUCERS}))
+        self._plan(self._partitioner())  # so that a mistake shows on the line that made it
+
+    def replace(self, **changes: Any) -> "Job":
+        """Return a copy of this job with some things changed.
+
+        >>> Job().replace(reducers=4).reducers
+        4
+        """
+        known = [field.name for field in dataclasses.fields(self)]
+        for name in changes.keys() - known:
+            raise JobError(f"A job has no {name!r}.{did_you_mean(name, known)}")
+        return dataclasses.replace(self, **changes)
+
+    def run(
+        self,
+        source: Any,
+        *,
+        mappers: int | None = None,
+        combiner_passes: int = 1,
+        output: str | os.PathLike[str] | None = None,
+        runner: str = "kernel",
+    ) -> Run:
+        """Run the job on a file, folder, glob, list, DataFrame, earlier run or `mrlab.inputs`.
+
+        >>> Job().run([("b", 1), ("a", 2)]).output
+        [('a', 2), ('b', 1)]
+        """
+        try:
+            if runner not in RUNNERS:
+                known = ", ".join(map(repr, RUNNERS))
+                raise JobError(f"There is no runner {brief(runner)}. Choose from {known}.")
+            trace = Trace(self.plan(combiner_passes), runner)
+            folder = None if output is None else Output(output, conf=trace.plan.conf)
+            with folder or nullcontext(), self._running(trace) as run:
+                splits = self.splits(source, mappers)
+                importlib.import_module(f"mrlab.runners.{runner}").run(trace, splits, folder)
+            return run
+        except MRLabError as error:  # its message says all: leave out the frames that led to it
+            raise error.with_traceback(None) from error.__cause__
+
+    # The steps of `run`, for the parts of mrlab that run a job in some other way.
+
+    def splits(self, source: Any, mappers: int | None = None) -> list[Split]:
+        """Return the splits that `run` would give to the map tasks."""
+        if mappers is not None:
+            check_whole("mappers", mappers, 1, MAX_MAPPERS)
+        return as_input(source).splits(mappers, Conf(self.conf))
+
+    def plan(self, combiner_passes: int = 1) -> Plan:
+        """Return the job in the form that tasks use."""
+        check_whole("combiner_passes", combiner_passes, 0, MAX_COMBINER_PASSES)
+        conf, partitioner = Conf(self.conf), self._partitioner()
+        side_files(conf)
+        if isinstance(partitioner, KeyPartitioner) and self.reducers > 1:
+            partitioner = partitioner.configured(conf, self.sort_key)
+        return dataclasses.replace(self._plan(partitioner), combiner_passes=combiner_passes)
+
+    def run_splits(self, splits: Sequence[Split], plan: Plan | None = None) -> Run:
+        """Run in the kernel on given splits, and perhaps with a changed plan."""
+        with self._running(Trace(plan or self.plan())) as run:
+            kernel.run(run.trace, splits, None)
+        return run
+
+    def rerun(self, earlier: Run, combiner_passes: int = 1) -> Run:
+        """Run on an earlier run's splits, and keep its map output if that cannot have changed."""
+        earlier.need_result("run again")
+        if not (
+            earlier.trace.has_pairs
+            and earlier.job.mapper is self.mapper
+            and _same_settings(Conf(earlier.job.conf), Conf(self.conf))
+            and self.reducers
+        ):
+            splits = [task.split for task in earlier.map_tasks]
+            return self.run_splits(splits, self.plan(combiner_passes))
+        with self._running(Trace(self.plan(combiner_passes))) as run:
+            kernel.run_tasks(run.trace, [task.again() for task in earlier.map_tasks], None)
+        return run
+
+    @contextmanager
+    def _running(self, trace: Trace) -> Iterator[Run]:
+        run = Run(self, trace)
+        try:
+            with rare_collections():
+                yield run
+        except TaskError as error:
+            error.run = run
+            raise
+        check_counter_limits({name for task in trace.tasks for name in task.counts})
+        trace.complete = True
+
+    def _partitioner(self) -> KeyPartitioner | UserPartitioner:
+        if self.partitioner is None:
+            return hadoop_hash
+        if isinstance(self.partitioner, KeyPartitioner):
+            return self.partitioner
+        return UserPartitioner(self.partitioner, "partitioner")
+
+    def _plan(self, partitioner: KeyPartitioner | UserPartitioner) -> Plan:
+        conf = Conf(self.conf)
+        spill_limit(conf), combines_at_merge(0, conf), Watch(conf)  # each refuses a bad setting
+        for role in ("sort_key", "group_key"):
+            if getattr(self, role) is not None:
+                check_function(getattr(self, role), role)
+        return Plan(
+            mapper=stage_of(self.mapper, "mapper"),
+            reducer=stage_of(self.reducer, "reducer"),
+            combiner=None if self.combiner is None else stage_of(self.combiner, "combiner"),
+            partitioner=partitioner,
+            reducers=self.reducers,
+            sort_key=self.sort_key,
+            group_key=self.group_key,
+            conf=conf,
+        )
+
+    def __repr__(self) -> str:
+        shown = []
+        for role in ("mapper", "reducer", "combiner", "partitioner", "sort_key", "group_key"):
+            if (code := getattr(self, role)) is not None:
+                shown.append(f"{role}={getattr(code, 'name', None) or name_of(code)}")
+        shown.append(f"reducers={self.reducers}")
+        if self.conf:
+            shown.append(f"conf={brief(dict(self.conf))}")
+        return f"Job({', '.join(shown)})"
+
+
+def _own_copy(conf: Conf) -> Conf:
+    try:
+        return Conf(snapshot(dict(conf)))
+    except WritableError:
+        raise JobError("Each task gets a copy of conf, so it can hold only plain data.") from None
+
+
+def _same_settings(one: Conf, other: Conf) -> bool:
+    try:
+        return one == other
+    except ValueError:  # arrays do not say whether they are equal
+        return False

@@ -1,0 +1,165 @@
+"""A run: the result of a job, and everything that happened on the way to it."""
+
+import os
+from functools import cached_property
+from itertools import accumulate, chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mrlab.engine.counters import Counters
+from mrlab.engine.submission import write_files
+from mrlab.engine.tables import table
+from mrlab.engine.trace import Trace
+from mrlab.engine.trail import trail_of_group, trail_of_key
+from mrlab.errors import JobError, brief, did_you_mean, plural
+from mrlab.formats.output import Output
+from mrlab.inputs.base import Input, Pair
+from mrlab.inputs.memory import Memory
+from mrlab.job.lineage import Lineage
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from mrlab.job.job import Job
+    from mrlab.views.picture import Picture
+
+_NOT_GIVEN: Any = object()
+
+
+class Run:
+    """What `job.run` returns. At the end of a cell, it shows its picture.
+
+    >>> import mrlab
+    >>> run = mrlab.Job(mrlab.library.token_count, mrlab.library.total).run(["a b", "b"])
+    >>> run.output, run.counters["MAP_OUTPUT_RECORDS"], run.lineage("a").inputs
+    ([('a', 1), ('b', 2)], 3, [(0, 'a b')])
+    """
+
+    def __init__(self, job: "Job", trace: Trace) -> None:
+        self.job = job
+        self.trace = trace
+
+    @property
+    def output(self) -> list[Pair]:
+        """The result, as `(key, value)` pairs in part order."""
+        return list(chain.from_iterable(self._parts))
+
+    @property
+    def parts(self) -> list[list[Pair]]:
+        """The result, with one list for each part file."""
+        return [part.copy() for part in self._parts]
+
+    @cached_property
+    def _parts(self) -> list[list[Pair]]:
+        return [task.output.pairs() for task in self.trace.writers]
+
+    @property
+    def named_outputs(self) -> dict[str, list[Pair]]:
+        """The pairs that went to each name through `context.write`."""
+        outputs: dict[str, list[Pair]] = {}
+        for task in self.trace.tasks:
+            for name, written in task.named.items():
+                outputs.setdefault(name, []).extend(written.pairs())
+        return outputs
+
+    @property
+    def map_tasks(self) -> list[Any]:
+        """The map tasks, in Hadoop's numbering. Each has a `number`, `split` and `counters`."""
+        return list(self.trace.map_tasks)
+
+    @property
+    def reduce_tasks(self) -> list[Any]:
+        """The reduce tasks. Each has a `number` and `counters`."""
+        return list(self.trace.reduce_tasks)
+
+    @property
+    def counters(self) -> Counters:
+        """Hadoop's counters by name, and your own by `[group, name]`."""
+        return self.trace.counters
+
+    def pairs(self, stage: str) -> "pd.DataFrame":
+        """Return the pairs of "input", "map", "combine", "shuffle" or "reduce" as a table."""
+        return table(self.trace, stage)
+
+    def lineage(self, key: Any = _NOT_GIVEN, *, group: Any = _NOT_GIVEN) -> Lineage:
+        """Return all that lies behind an output key, or behind the shuffle key `group`."""
+        if (key is _NOT_GIVEN) == (group is _NOT_GIVEN):
+            raise JobError("Give one key: lineage(output_key) or lineage(group=shuffle_key).")
+        if key is _NOT_GIVEN:
+            trail = trail_of_group(self.trace, group)
+            if not trail.groups:
+                raise JobError(f"No reducer received the key {brief(group)}.")
+            return Lineage(self, trail, brief(group))
+        trail = trail_of_key(self.trace, key)
+        if not trail.outputs:
+            near = [k for k, _ in self.output[:5000] if isinstance(k, str)]
+            raise JobError(
+                f"The output has no key {brief(key)}.{did_you_mean(str(key), near)} "
+                "To start from a key that a reducer received, write lineage(group=key)."
+            )
+        return Lineage(self, trail, brief(key))
+
+    def save(
+        self, folder: str | os.PathLike[str], format: str = "text", codec: str | None = None
+    ) -> Path:
+        """Write Hadoop's part files and `_SUCCESS` to a new folder, and return its path."""
+        self.need_result("saved")
+        with Output(folder, format, codec, self.trace.plan.conf) as output:
+            self.write_to(output)
+        return Path(folder)
+
+    def write_to(self, output: Output) -> None:
+        """Write every task's files to an output that is already open."""
+        for task in self.trace.tasks:
+            write_files(task, self.trace.plan, output)
+
+    @cached_property
+    def earlier(self) -> list["Run"]:
+        """The runs whose output this one read."""
+        upstream = (getattr(task.split, "upstream", None) for task in self.trace.map_tasks)
+        return list(dict.fromkeys(run for run in upstream if run is not None))
+
+    @property
+    def history(self) -> list["Run"]:
+        """Every run in the chain that ends with this one, each after those that it read."""
+        ordered: dict[Run, None] = {}
+        waiting = [self]
+        while waiting:
+            if missing := [run for run in waiting[-1].earlier if run not in ordered]:
+                waiting += reversed(missing)
+            else:
+                ordered[waiting.pop()] = None
+        return list(ordered)
+
+    def as_input(self) -> Input:
+        """Return the output as the next job's input, with one split for each part."""
+        self.need_result("read by another job")
+        outputs = [task.output for task in self.trace.writers]
+        return Memory(
+            keys=list(chain.from_iterable(output.keys for output in outputs)),
+            values=list(chain.from_iterable(output.values for output in outputs)),
+            noun="pair",
+            bounds=list(accumulate(map(len, outputs), initial=0)),
+            upstream=self,
+        )
+
+    def need_result(self, action: str) -> None:
+        """Refuse to go on from a run that failed."""
+        if not self.trace.complete:
+            raise JobError(f"This run failed, so it has no whole result to be {action}.")
+
+    def picture(self, **options: Any) -> "Picture":
+        """Draw the run; see `mrlab.views.flow.flow_picture` for the options."""
+        from mrlab.views.flow import flow_picture
+
+        return flow_picture(self.trace, **options)
+
+    def _repr_mimebundle_(self, **_: Any) -> Any:
+        return self.picture()._repr_mimebundle_()
+
+    def __repr__(self) -> str:
+        trace = self.trace
+        tasks = plural(len(trace.map_tasks), "map task"), plural(trace.plan.reducers, "reducer")
+        pairs = plural(sum(len(task.output) for task in trace.writers), "pair")
+        summary = f"<Run: {', '.join(tasks)}, {f'{pairs} out' if trace.complete else 'failed'}>"
+        return "\n".join([summary, *trace.notes])

@@ -1,0 +1,46 @@
+"""Partitioners that hash the key, after Hadoop's HashPartitioner."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mrlab.partitioners.base import KeyPartitioner
+from mrlab.writables import hash_bytes, hash_codes, is_record, layout_of, string_hash, to_text, utf8
+
+
+@dataclass(frozen=True, repr=False)
+class HashPartitioner(KeyPartitioner):
+    """Clears the sign bit of a key's hash, and takes the remainder."""
+
+    name: str
+    hashes: Callable[[Sequence[Any]], Iterable[int]]
+
+    def place(self, keys: Sequence[Any], reducers: int) -> list[int]:
+        return [(code & 0x7FFFFFFF) % reducers for code in self.hashes(keys)]
+
+
+def _string_hashes(keys: Sequence[Any]) -> Iterable[int]:
+    return map(string_hash, map(to_text, keys))
+
+
+def _first_field_hashes(keys: Sequence[Any]) -> Iterable[int]:
+    if keys and isinstance(keys[0], str):
+        return (hash_bytes(utf8(key.partition("\t")[0]), 0) for key in keys)
+    return hash_codes(list(map(_first_field, keys)))
+
+
+def _first_field(key: Any) -> Any:
+    if is_record(type(key)):
+        key = layout_of(type(key)).fields(key)
+    return key[0] if isinstance(key, tuple) and key else key
+
+
+#: The default: the hash of the key's Writable.
+hadoop_hash = HashPartitioner("Hadoop hash", hash_codes)
+
+#: What `key.toString().hashCode()` gives in Java, which is not what Hadoop does.
+java_string_hash = HashPartitioner("String hash", _string_hashes)
+
+#: Hadoop's hash of a composite key's first field. Text is cut at its first tab and hashed as
+#: KeyFieldBasedPartitioner does with `-k1,1`.
+first_field = HashPartitioner("first field", _first_field_hashes)

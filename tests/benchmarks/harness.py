@@ -1,0 +1,70 @@
+"""What the benchmarks share: interleaved timing, the bare loop, and a table of ratios."""
+
+import gc
+import time
+from collections import defaultdict
+from pathlib import Path
+
+
+def race(contenders, repeats=5):
+    """Run each function in turn, `repeats` times over, and return its best time in seconds.
+
+    Taking turns spreads any slow spell of the machine over all of them. A result is dropped only
+    after its clock has stopped.
+    """
+    best = dict.fromkeys(contenders, float("inf"))
+    for _ in range(repeats):
+        for name, function in contenders.items():
+            gc.collect()
+            began = time.perf_counter()
+            result = function()
+            best[name] = min(best[name], time.perf_counter() - began)
+            del result
+    return best
+
+
+def report(title, seconds, baseline=None):
+    """Print each time, and its ratio to the baseline's: by default the first one's."""
+    base = seconds[baseline] if baseline else next(iter(seconds.values()))
+    print(f"\n{title}")
+    for name, taken in seconds.items():
+        print(f"  {name:<44}{taken * 1000:>10,.1f} ms{taken / base:>8.2f}x", flush=True)
+
+
+def lines_of(path):
+    """Yield (offset, line) from a file with LF endings, as cheaply as plain Python can."""
+    offset = 0
+    with Path(path).open("rb") as file:
+        for raw in file:
+            yield offset, raw.decode("utf-8").rstrip("\n")
+            offset += len(raw)
+
+
+def bare_loop(mapper, reducer, records, sort_key=None):
+    """The baseline: call the same functions, group in a dict, and keep nothing else."""
+    groups = defaultdict(list)
+    for record_key, record in records:
+        for key, value in mapper(record_key, record):
+            groups[key].append(value)
+    return [pair for key in sorted(groups, key=sort_key) for pair in reducer(key, groups[key])]
+
+
+def words(offset, line):
+    for word in line.split():
+        yield word, 1
+
+
+def total(word, counts):
+    yield word, sum(counts)
+
+
+def postings(offset, line):
+    for word in line.split():
+        yield word, offset
+
+
+def index_entry(word, offsets):
+    yield word, sorted(set(offsets))
+
+
+JOBS = {"word count": (words, total), "inverted index": (postings, index_entry)}
