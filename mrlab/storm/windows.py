@@ -1,0 +1,127 @@
+"""Tumbling and sliding windows, which cut an endless stream into pieces that have an answer.
+
+One rule serves all three kinds. Each tuple has a time: its place in the count, the tick it came
+on, or a field. A window covers (end - length, end], and fires when the watermark reaches its end.
+"""
+
+import heapq
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+
+from mrlab.arguments import check_number, check_whole
+from mrlab.errors import JobError, brief
+from mrlab.storm.groupings import Values
+from mrlab.writables import snapshot
+
+
+@dataclass(frozen=True)
+class Windowing:
+    """How a bolt's input is cut: the length of a window, the step to the next, and their unit."""
+
+    length: int
+    slide: int
+    by: str
+    lag: float | None
+
+    def __post_init__(self) -> None:
+        check_whole("A window's length", self.length)
+        check_whole("A window's slide", self.slide)
+        if self.lag is not None:
+            check_number("lag", self.lag, zero=True)
+            if not self.event_time:
+                raise JobError("lag needs a time stamp in the tuple. Name it, as in by='minute'.")
+
+    @property
+    def event_time(self) -> bool:
+        """Whether time is read from a field of each tuple."""
+        return self.by not in ("tuples", "ticks")
+
+    def __str__(self) -> str:
+        if self.slide == self.length:
+            return f"tumbling {self.length} by {self.by}"
+        return f"sliding {self.length}/{self.slide} by {self.by}"
+
+
+def tumbling(length: int, *, by: str = "tuples", lag: float | None = None) -> Windowing:
+    """Cut a stream into windows that do not overlap, `by` "tuples", "ticks" or a time field.
+
+    >>> print(tumbling(10, by="minute"))
+    tumbling 10 by minute
+    """
+    return Windowing(length, length, by, lag)
+
+
+def sliding(length: int, slide: int, *, by: str = "tuples", lag: float | None = None) -> Windowing:
+    """Look back over the last `length` once every `slide`, `by` "tuples", "ticks" or a time field.
+
+    >>> print(sliding(10, 5))
+    sliding 10/5 by tuples
+    """
+    return Windowing(length, slide, by, lag)
+
+
+class Window(list[Values]):
+    """What a windowed bolt gets: the tuples with `start < time <= end`, in the order they came."""
+
+    def __init__(self, start: int, end: int) -> None:
+        self.start, self.end = start, end
+
+
+class OpenWindows:
+    """The windows that one task is still filling. Mirrors Storm's WindowManager."""
+
+    def __init__(self, windowing: Windowing, streams: Mapping[str, Sequence[str]]) -> None:
+        self._windowing = windowing
+        self._streams = streams
+        # Storm's lag is 0, which loses the second of two tuples stamped with a window's end.
+        self._lag = 1 if windowing.lag is None else windowing.lag
+        self._newest = dict.fromkeys(streams, -math.inf)
+        self._watermark = -math.inf
+        self._count = 0
+        self._open: dict[int, Window] = {}
+        self._ends: list[int] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._open)
+
+    def add(self, stream: str, values: Values, tick: int) -> bool:
+        """Put a tuple in each window that covers it. Return False if it is late for any."""
+        self._count += 1
+        time = self._time_of(stream, values, tick)
+        self._newest[stream] = max(self._newest[stream], time)
+        if time < self._watermark:
+            return False
+        length, slide = self._windowing.length, self._windowing.slide
+        ends = range(int(-(-time // slide)) * slide, math.ceil(time + length), slide)
+        for end in ends:
+            if end > self._watermark:
+                if end not in self._open:
+                    self._open[end] = Window(end - length, end)
+                    heapq.heappush(self._ends, end)
+                self._open[end].append(snapshot(values))
+        return not ends or ends[0] > self._watermark
+
+    def due(self, tick: int, *, ended: bool) -> Iterator[Window]:
+        """Move the watermark on, and give up the windows it has reached: all, at a stream's end."""
+        if ended:
+            self._watermark = math.inf
+        elif self._windowing.event_time:
+            self._watermark = min(self._newest.values()) - self._lag
+        else:
+            self._watermark = tick if self._windowing.by == "ticks" else self._count
+        while self._ends and self._ends[0] <= self._watermark:
+            yield self._open.pop(heapq.heappop(self._ends))
+
+    def _time_of(self, stream: str, values: Values, tick: int) -> float:
+        by = self._windowing.by
+        if not self._windowing.event_time:
+            return tick if by == "ticks" else self._count
+        time: float = values[self._streams[stream].index(by)]
+        if not isinstance(time, Real) or not math.isfinite(time):
+            raise JobError(
+                f"The window is by {by!r}, so that field must be a number, not {brief(time)}. "
+                "Count seconds or minutes from some start."
+            )
+        return time
