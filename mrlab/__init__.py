@@ -15,6 +15,10 @@ from mrlab.writables import descending
 
 # Names that load on first use, since what lies behind them is slow to import: name -> module.
 _LAZY = {
+    "Cluster": "mrlab.cluster",
+    "estimate": "mrlab.timeline",
+    "explore_cluster": "mrlab.timeline",
+    "simulate": "mrlab.timeline",
     "corpus": "mrlab.zipf",
     "dataset": "mrlab.datasets",
     "write_corpus": "mrlab.zipf",

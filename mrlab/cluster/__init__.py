@@ -1,0 +1,18 @@
+"""A model of a Hadoop cluster, for teaching. It runs no code: it works out times from sizes."""
+
+from mrlab.cluster.attempts import Attempt, Kind, Schedule, Task
+from mrlab.cluster.machines import MASTER, Cluster
+from mrlab.cluster.mishaps import Mishaps
+from mrlab.cluster.scheduler import MAX_ATTEMPTS, schedule
+
+__all__ = [
+    "MASTER",
+    "MAX_ATTEMPTS",
+    "Attempt",
+    "Cluster",
+    "Kind",
+    "Mishaps",
+    "Schedule",
+    "Task",
+    "schedule",
+]

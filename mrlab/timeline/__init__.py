@@ -1,0 +1,26 @@
+"""A real run on the model cluster: its timeline, still or live, and its size at full scale."""
+
+from typing import TYPE_CHECKING
+
+from mrlab.cluster import Cluster
+from mrlab.job import Run
+from mrlab.timeline.runs import estimate, simulate
+
+if TYPE_CHECKING:
+    from mrlab.timeline.live import ClusterExplorer
+
+__all__ = ["estimate", "explore_cluster", "simulate"]
+
+
+def explore_cluster(run: Run, cluster: Cluster | None = None) -> "ClusterExplorer":
+    """Return a run's timeline with sliders for the reducers, the cluster and what goes wrong.
+
+    >>> import mrlab
+    >>> view = explore_cluster(mrlab.Job().run(["Cat", "Dog"]))
+    >>> view.controls["reducers"].value = 10
+    >>> view.timeline.waves("reduce")
+    2
+    """
+    from mrlab.timeline.live import ClusterExplorer  # It loads ipywidgets.
+
+    return ClusterExplorer(run, cluster)

@@ -1,0 +1,81 @@
+"""The live timeline: change the job, the cluster or its luck, and see what the time becomes."""
+
+import math
+
+from mrlab.cluster import MAX_ATTEMPTS, Cluster, Mishaps, Task
+from mrlab.job import Run
+from mrlab.timeline.runs import cluster_or_default, simulate, tasks_of, timeline_of
+from mrlab.views import controls
+from mrlab.views.live import LiveView
+from mrlab.views.picture import Picture, notice, stack
+from mrlab.views.timeline import reducer_chart, timeline_picture
+
+UNLUCKY_TASK, UNLUCKY_NODE = "m0", 1
+
+
+class ClusterExplorer(LiveView):
+    """Sliders over the cluster model. `.timeline` is the one that they describe."""
+
+    def __init__(self, run: Run, cluster: Cluster | None) -> None:
+        self._run, self._cluster = run, cluster_or_default(cluster)
+        self._tasks = tasks_of(run)
+        self.timeline = simulate(run, self._cluster)
+        # The axis stays put while it can, so that a longer job looks longer.
+        self._seconds = self.timeline.seconds + max(
+            self.timeline.reduce_seconds, self.timeline.seconds / 4
+        )
+        nodes, containers = self._cluster.nodes, self._cluster.containers
+        top = {
+            "nodes": controls.slider("nodes", nodes, min(2, nodes), max(8, nodes)),
+            "containers": controls.slider("containers", containers, 1, max(4, containers), 220),
+        }
+        if reducers := len(run.reduce_tasks):
+            most = max(24, reducers, self._cluster.slots + 2)
+            top = {"reducers": controls.slider("reducers", reducers, 1, most, 380), **top}
+        moments = sorted(
+            {math.ceil(self.timeline.seconds * tenths / 10) for tenths in range(1, 10)}
+        )
+        losses = [("never", 0), *((f"at {second:,} s", second) for second in moments)]
+        slowness = [(f"{factor}×", factor) for factor in range(1, 9)]
+        luck = {
+            "failures": controls.slider(f"{UNLUCKY_TASK} fails", 0, 0, MAX_ATTEMPTS, 190),
+            "lose": controls.choice(f"lose node {UNLUCKY_NODE}", losses, 260),
+            "slow": controls.choice(f"slow node {UNLUCKY_NODE}", slowness, 230),
+            "speculate": controls.switch("speculate", False),
+        }
+        super().__init__(top | luck, rows=[list(top.values()), list(luck.values())])
+
+    def draw(self) -> Picture:
+        value = {name: control.value for name, control in self.controls.items()}
+        reducers = value.get("reducers", 0)
+        if reducers != sum(task.kind == "reduce" for task in self._tasks):
+            self._tasks = self._tasks_with(reducers)
+        cluster = self._cluster.replace(nodes=value["nodes"], containers=value["containers"])
+        mishaps = Mishaps(
+            fail={UNLUCKY_TASK: value["failures"]} if value["failures"] else {},
+            lose={UNLUCKY_NODE: value["lose"]} if value["lose"] else {},
+            slow={UNLUCKY_NODE: value["slow"]} if value["slow"] > 1 else {},
+        )
+        self.timeline = timeline_of(self._tasks, cluster, mishaps, value["speculate"])
+        pictures = [timeline_picture(self.timeline, seconds=self._seconds, height=240)]
+        if reducers:
+            pictures.append(reducer_chart(self.timeline, self.controls["reducers"].max))
+        if not self._run.trace.has_pairs and reducers != len(self._run.reduce_tasks):
+            pictures.append(notice("This run kept no pairs, so these reducers get equal shares."))
+        return stack(*pictures, gap=2)
+
+    def _tasks_with(self, reducers: int) -> list[Task]:
+        """Partition the run's map output afresh. Without pairs, only an even deal can be shown."""
+        run = self._run
+        if reducers == len(run.reduce_tasks):
+            return tasks_of(run)
+        if run.trace.has_pairs:
+            job = run.job.replace(reducers=reducers)
+            return tasks_of(job.rerun(run, run.trace.plan.combiner_passes))
+        totals = {
+            name: run.counters[name] for name in ("REDUCE_INPUT_RECORDS", "REDUCE_OUTPUT_RECORDS")
+        }
+        return tasks_of(run)[: len(run.map_tasks)] + [
+            Task("reduce", n, {name: (total + n) // reducers for name, total in totals.items()})
+            for n in range(reducers)
+        ]

@@ -1,0 +1,116 @@
+"""Hand the sizes of a real run, from any runner, to the cluster model."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from mrlab.arguments import check_whole
+from mrlab.cluster import Cluster, Mishaps, Schedule, Task, schedule, sizing
+from mrlab.errors import JobError, brief
+from mrlab.job import Run
+from mrlab.views.picture import Picture
+from mrlab.views.timeline import timeline_picture
+
+SEGMENT_FRAME = 6  # The bytes that a map sends to every reducer, even with no pair for it.
+
+
+class Timeline(Schedule):
+    """A schedule that shows its picture at the end of a cell."""
+
+    def picture(self) -> Picture:
+        """Return the picture."""
+        return timeline_picture(self)
+
+    def save(self, path: str | os.PathLike[str], *, dark: bool = False) -> None:
+        """Write the picture to an `.svg` file."""
+        self.picture().save(path, dark=dark)
+
+    def __repr__(self) -> str:
+        return self.picture().text
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        return self.picture()._repr_mimebundle_()
+
+
+def simulate(
+    run: Run,
+    cluster: Cluster | None = None,
+    *,
+    fail: Mapping[str, int] | None = None,
+    lose: Mapping[int, float] | None = None,
+    slow: Mapping[int, float] | None = None,
+    speculate: bool = False,
+) -> Timeline:
+    """Work out how a run's tasks would fare on a model cluster.
+
+    >>> import mrlab
+    >>> run = mrlab.Job(reducers=0).run(["a line"] * 800, mappers=2)
+    >>> simulate(run).seconds, simulate(run, fail={"m1": 1}).seconds
+    (6.0, 10.0)
+    """
+    asked = {"fail": fail, "lose": lose, "slow": slow}
+    given: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
+    return timeline_of(tasks_of(run), cluster_or_default(cluster), Mishaps(**given), speculate)
+
+
+def timeline_of(tasks: list[Task], cluster: Cluster, mishaps: Mishaps, speculate: bool) -> Timeline:
+    """Schedule tasks, and make the result able to show itself."""
+    return Timeline(**vars(schedule(tasks, cluster, mishaps, speculate)))
+
+
+def tasks_of(run: Run) -> list[Task]:
+    """Return a run's tasks as the model sees them."""
+    _check(run)
+    maps = [Task("map", task.number, task.counters) for task in run.map_tasks]
+    return maps + [Task("reduce", task.number, task.counters) for task in run.reduce_tasks]
+
+
+def cluster_or_default(cluster: Cluster | None) -> Cluster:
+    """Return the cluster that was asked for, if any."""
+    if not isinstance(cluster, Cluster | None):
+        raise JobError(f"Describe the cluster as mrlab.Cluster(nodes=5), not {brief(cluster)}.")
+    return cluster or Cluster()
+
+
+def estimate(
+    sample: Run,
+    size: int | str,
+    *,
+    slots: int = 100,
+    block: int | str = "128 MB",
+    speed: int | str = "5 MB",
+) -> sizing.Estimate:
+    """Scale a run on a sample up to `size`, for reducers that each take in `speed` a second.
+
+    >>> import mrlab
+    >>> estimate(mrlab.Job().run(["a line"]), "384 GB").maps
+    3072
+    """
+    _check(sample)
+    check_whole("slots", slots)
+    counters = sample.counters
+    read = sum(task.split.length for task in sample.map_tasks)
+    if not read or not counters["MAP_INPUT_RECORDS"]:
+        raise JobError("The sample is empty, so there is nothing to scale up.")
+    measured = sizing.Sample(
+        size=read,
+        shuffled=counters.get("REDUCE_SHUFFLE_BYTES", 0)
+        - SEGMENT_FRAME * counters.get("SHUFFLED_MAPS", 0),
+        keys=counters.get("REDUCE_INPUT_GROUPS", 0),
+        combined=counters.get("COMBINE_INPUT_RECORDS", 0) > 0,
+        map_only=not sample.reduce_tasks,
+    )
+    return sizing.Estimate(
+        measured,
+        size=sizing.read_size("size", size),
+        slots=slots,
+        block=sizing.read_size("block", block),
+        speed=sizing.read_size("speed", speed),
+    )
+
+
+def _check(run: Run) -> None:
+    if not isinstance(run, Run):
+        raise JobError(f"The cluster model needs the result of job.run(...), not {brief(run)}.")
+    if not run.trace.complete:
+        raise JobError("This run failed, so the sizes of its tasks are not known.")

@@ -1,0 +1,241 @@
+"""The cluster model as a picture: a row for each container, and a bar for each attempt."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mrlab.cluster import MASTER, Attempt, Kind, Schedule
+from mrlab.errors import plural
+from mrlab.views import svg
+from mrlab.views.picture import WIDTH, Picture
+from mrlab.views.text import text_width, wrap
+from mrlab.views.theme import ACCENT, BAD, GOOD, GREY, INK, MUTED, PANEL, PAPER, RULE, WARN
+
+LEFT, RIGHT, TOP = 132, WIDTH - 22, 56
+MOST_ROWS = 48
+KINDS = {"map": ACCENT, "reduce": GOOD}
+OUTCOMES = {"failed": BAD, "lost": WARN, "killed": GREY}
+MARKS = {"failed": "×", "lost": "†", "killed": "–", "remote": "*", "backup": "+"}
+MEANINGS = {
+    "remote": "reads its block over the network",
+    "backup": "backup",
+    "failed": "failed",
+    "lost": "lost with its node",
+    "killed": "killed",
+}
+
+
+class Grid(NamedTuple):
+    """The scales of the picture: how many nodes it shows, a row's height, the seconds across."""
+
+    nodes: int
+    containers: int
+    row: float
+    seconds: float
+
+    def x(self, second: float) -> float:
+        return LEFT + (RIGHT - LEFT) * second / self.seconds
+
+    def y(self, node: int, container: int = 0) -> float:
+        return TOP + (node * self.containers + container) * self.row + 4 * node
+
+
+def timeline_picture(schedule: Schedule, *, seconds: float = 0, height: float = 260) -> Picture:
+    """Draw a schedule, on an axis of at least `seconds`."""
+    cluster = schedule.cluster
+    nodes = min(cluster.nodes, max(1, MOST_ROWS // cluster.containers))
+    row = min(26, (height - 4 * nodes) / (nodes * cluster.containers))
+    grid = Grid(nodes, cluster.containers, row, max(seconds, schedule.seconds) or 1)
+    title = (
+        f"A model of {plural(cluster.nodes, 'node')} with {plural(cluster.containers, 'container')}"
+        f" each: {plural(cluster.slots, 'slot')} for tasks"
+    )
+    shown = f" (showing {plural(nodes, 'node')})" if nodes < cluster.nodes else ""
+    verdict = f"{'fails after' if schedule.error else 'takes'} {duration(schedule.seconds)}"
+    body = [
+        svg.text(10, 17, title + shown, bold=True),
+        svg.text(RIGHT, 17, f"The job {verdict}", bold=True, anchor="end"),
+        *_nodes(schedule, grid),
+        *_axis(schedule, grid),
+        *_master(schedule, grid),
+        *(_bar(attempt, grid) for attempt in schedule.attempts if attempt.node < nodes),
+    ]
+    y = grid.y(nodes) + 32
+    body.append(svg.text(10, y, _legend(schedule), size=12, fill=MUTED))
+    notes = list(_notes(schedule))
+    for note in notes:
+        for line in wrap(note, WIDTH - 24, 13):
+            y += 19
+            fill = BAD.strong if note == schedule.error else INK
+            body.append(svg.text(10, y, line, size=13, fill=fill))
+    text = "\n".join([f"{title}. The job {verdict}.", *_phases(schedule), *notes])
+    return Picture(WIDTH, y + 14, "".join(body), text)
+
+
+def duration(seconds: float) -> str:
+    """Write a time in the unit that suits it.
+
+    >>> duration(42.04), duration(5400)
+    ('42 s', '90 min')
+    """
+    return f"{svg.number(seconds)} s" if seconds < 1000 else f"{seconds / 60:,.0f} min"
+
+
+def _phases(schedule: Schedule) -> list[str]:
+    times: dict[Kind, float] = {"map": schedule.map_seconds, "reduce": schedule.reduce_seconds}
+    return [
+        f"{plural(schedule.count(kind), 'map' if kind == 'map' else 'reducer')}, "
+        f"{plural(schedule.waves(kind), 'wave')}: {duration(seconds)}"
+        for kind, seconds in times.items()
+        if seconds or kind == "map"
+    ]
+
+
+def _blocks(schedule: Schedule, grid: Grid) -> list[str]:
+    """Say which blocks each node holds or, if that is too long for any of them, how many."""
+    held = [
+        [str(block) for block, holders in enumerate(schedule.replicas) if node in holders]
+        for node in range(grid.nodes)
+    ]
+    named = [f"blocks {' '.join(blocks)}" if blocks else "no blocks" for blocks in held]
+    if all(text_width(text, 12) < LEFT - 14 for text in named):
+        return named
+    return [plural(len(blocks), "block") for blocks in held]
+
+
+def _nodes(schedule: Schedule, grid: Grid) -> Iterator[str]:
+    height, held = grid.row * grid.containers, _blocks(schedule, grid)
+    for node in range(grid.nodes):
+        y, slow = grid.y(node), schedule.mishaps.slow.get(node, 1)
+        yield svg.rect(6, y, RIGHT - 6, height, rx=3, fill=PANEL)
+        name = f"node {node}" + (f", {float(slow):g}× slow" if slow != 1 else "")
+        if height >= 32:
+            yield svg.text(12, y + height / 2 - 8, name, size=13, bold=True, width=LEFT - 14)
+            yield svg.text(12, y + height / 2 + 8, held[node], size=12, fill=MUTED)
+        elif height >= 10 or node % 5 == 0:
+            yield svg.text(12, y + height / 2, name, size=12, bold=True, width=LEFT - 14)
+        if (second := schedule.mishaps.lose.get(node, math.inf)) < schedule.seconds:
+            x = grid.x(second)
+            yield svg.rect(x, y, RIGHT - x + 1, height, fill=PAPER)
+            yield svg.line(x + 1, y - 2, x + 1, y + height + 2, stroke=BAD.strong, stroke_width=3)
+            note = f"node lost at {duration(second)}"
+            if text_width(note, 13) < RIGHT - x:
+                yield svg.text(x + 8, y + height / 2, note, size=13, fill=BAD.strong)
+
+
+def _axis(schedule: Schedule, grid: Grid) -> Iterator[str]:
+    bottom = grid.y(grid.nodes)
+    unit, name = (1, "s") if grid.seconds < 1000 else (60, "min")
+    power = 10 ** math.floor(math.log10(grid.seconds / unit / 8))
+    step = next(n * power for n in (1, 2, 5, 10) if n * power * unit * 8 >= grid.seconds)
+    for index in range(int(grid.seconds / unit / step) + 1):
+        x = grid.x(index * step * unit)
+        yield svg.line(x, bottom - 3, x, bottom + 2)
+        yield svg.text(
+            x, bottom + 11, f"{index * step:,g} {name}", size=12, fill=MUTED, anchor="middle"
+        )
+    edges = [grid.x(second) for second in (0, schedule.map_seconds, schedule.seconds)]
+    free = 0.0
+    for left, right, tone, text in zip(edges, edges[1:], KINDS.values(), _phases(schedule)):
+        width = text_width(text, 13)
+        # Labels stay centred on their phase where there is room, and else make way for each other.
+        limit = RIGHT - width - (0 if free or edges[2] == edges[1] else 190)
+        x = max(free, min((left + right - width) / 2, limit))
+        free = x + width + 14
+        yield svg.text(x, TOP - 17, text, size=13)
+        yield svg.line(left + 1, TOP - 6, right - 1, TOP - 6, stroke=tone.strong, stroke_width=3)
+
+
+def _master(schedule: Schedule, grid: Grid) -> Iterator[str]:
+    y, width = grid.y(*MASTER), grid.x(schedule.seconds) - LEFT
+    yield svg.rect(LEFT, y + 1, width, grid.row - 2, rx=3, fill=PAPER, stroke=RULE)
+    if grid.row >= 13:
+        label = "application master"
+        yield svg.text(LEFT + 6, y + grid.row / 2, label, size=12, fill=MUTED, width=width - 6)
+
+
+def _marks(attempt: Attempt) -> list[str]:
+    marks = ["remote"] * attempt.remote + ["backup"] * attempt.speculative
+    return marks + [attempt.outcome] * (attempt.outcome in OUTCOMES)
+
+
+def _bar(attempt: Attempt, grid: Grid) -> str:
+    width = max(1, grid.x(attempt.end) - grid.x(attempt.start) - 1)
+    height = grid.row - min(2, grid.row / 4)
+    tone = OUTCOMES.get(attempt.outcome, KINDS[attempt.task.kind])
+    dashes = "4 2" if attempt.outcome in OUTCOMES else None
+    paint = {"fill": tone.soft, "stroke": tone.strong, "stroke_dasharray": dashes}
+    if height < 6:  # It would be all outline.
+        paint = {"fill": tone.strong}
+    times = f"{duration(attempt.start)} to {duration(attempt.end)}"
+    facts = [attempt.task.name, plural(attempt.task.records, "record"), times, *_marks(attempt)]
+    parts = [svg.tooltip(", ".join(facts)), svg.rect(0, 0, width, height, rx=2, **paint)]
+    if height >= 11 and (label := _label(attempt, width - 2)):
+        parts.append(svg.text(width / 2, height / 2, label, size=12, anchor="middle"))
+    return svg.group(*parts, x=grid.x(attempt.start), y=grid.y(attempt.node, attempt.container) + 1)
+
+
+def _label(attempt: Attempt, width: float) -> str:
+    """Return the fullest label that fits."""
+    task, signs = attempt.task, "".join(MARKS[mark] for mark in _marks(attempt))
+    labels = [task.name + signs, signs]
+    if attempt.outcome in OUTCOMES:
+        labels.insert(0, f"{task.name}{signs[:-1]} {attempt.outcome}")
+    elif task.kind == "reduce":
+        labels.insert(0, f"{task.name}{signs}: {plural(task.records, 'record')}")
+    return next((label for label in labels if text_width(label, 12) < width), "")
+
+
+def _legend(schedule: Schedule) -> str:
+    used = {mark for attempt in schedule.attempts for mark in _marks(attempt)}
+    marks = [f"{MARKS[mark]} {meaning}" for mark, meaning in MEANINGS.items() if mark in used]
+    return "     ".join(["m: map task", "r: reduce task", *marks])
+
+
+def _notes(schedule: Schedule) -> Iterator[str]:
+    if wasted := sum(attempt.outcome != "succeeded" for attempt in schedule.attempts):
+        yield (
+            f"Discarded: {plural(wasted, 'attempt')} of {len(schedule.attempts):,}, "
+            f"with their counters and {plural(schedule.discarded_pairs, 'pair')}."
+        )
+    if schedule.error:
+        yield schedule.error
+
+
+def reducer_chart(schedule: Schedule, most: int) -> Picture:
+    """Draw the reduce phase for 1 to `most` reducers with equal shares, beside this schedule's."""
+    records = sum(task.records for task in schedule.tasks if task.kind == "reduce")
+    reducers, cluster = schedule.count("reduce"), schedule.cluster
+    times = [cluster.even_phase(records, count) for count in range(1, most + 1)]
+    tallest = max(times[min(most, max(1, cluster.slots // 2)) - 1 :]) or 1
+    base, height, step = 78, 54, (RIGHT - LEFT) / most
+    body = [svg.line(10, 0, RIGHT, 0, stroke=RULE)]
+    for row, line in enumerate(["Seconds to reduce,", "if all reducers got", "equal shares"]):
+        body.append(svg.text(10, 24 + 16 * row, line, size=12, fill=MUTED))
+    body.append(svg.text(10, base + 11, "Reducers", size=12, fill=MUTED))
+    for count, seconds in enumerate(times, 1):
+        x, bar, chosen = LEFT + (count - 0.5) * step, height * seconds / tallest, count == reducers
+        top = base - min(bar, height + 6)
+        fill = GOOD.strong if chosen else GOOD.soft
+        body.append(svg.rect(x - 0.4 * step, top, 0.8 * step, base - top, fill=fill))
+        if bar > height + 6:  # A gap shows that the bar is cut short.
+            body.append(
+                svg.line(
+                    x - step / 2, top + 12, x + step / 2, top + 6, stroke=PAPER, stroke_width=3
+                )
+            )
+        for y, text in ((top - 8, f"{seconds:,.0f}"), (base + 11, str(count))):
+            if chosen or text_width(text, 12) < step - 2:
+                body.append(
+                    svg.text(
+                        x,
+                        y,
+                        text,
+                        size=12,
+                        anchor="middle",
+                        bold=chosen,
+                        fill=INK if chosen else MUTED,
+                    )
+                )
+    even = duration(times[reducers - 1])
+    return Picture(WIDTH, base + 24, "".join(body), f"With equal shares, reducing takes {even}.")
