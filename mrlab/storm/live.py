@@ -36,10 +36,10 @@ class StreamExplorer(LiveView):
         self._bolt: str | None = None
         named = {
             "tick": controls.slider("tick", tick, 1, ticks, width=420),
-            "bolt": controls.choice("bolt", bolts, width=190),
-            "tasks": controls.slider("tasks", 1, 1, 6, width=170),
-            "grouping": controls.choice("grouping", NAMED, width=280),
-            "rate": controls.choice("rate", ["any"], width=180),
+            "bolt": controls.choice("bolt", bolts, width=180),
+            "tasks": controls.slider("tasks", 1, 1, 6, width=160),
+            "grouping": controls.choice("grouping", NAMED, width=270),
+            "rate": controls.choice("rate", ["any"], width=160),
         }
         named["bolt"].value = bolts[-1]
         self.drop_button = controls.button("Drop a tuple", partial(self.refresh, self._drop_next))

@@ -13,7 +13,7 @@ from mrlab.views.picture import WIDTH, Picture
 from mrlab.views.text import text_width
 from mrlab.views.theme import ACCENT, BAD, GREY, INK, MUTED, PANEL, PAPER, RULE, WARN, key_tone
 
-TOP, GRAPH, FOOT = 34, 312, 116  # The heights of the title, the graph and the panels under it.
+TOP, GRAPH, FOOT = 34, 312, 116  # The heights of the title, a full graph and the panels under it.
 HEADING, LINE = 42, 20
 MOST_TASKS = 6
 NEWS = {"drop": "lost", "fail": "failed", "timeout": "timed out", "replay": "replayed"}
@@ -45,7 +45,7 @@ def draw(
     frame = frames[-1]
     places = _lay_out(components)
     width = max(WIDTH, *(place.right + 10 for place in places.values()))
-    foot = max(TOP + GRAPH, *(place.y(place.tasks) for place in places.values())) + 4
+    foot = max(place.y(place.tasks) for place in places.values()) + 6
     said = _said(components, frames)
     title = f"A model of Storm at tick {frame.tick:,}"
     totals = ", ".join(f"{frame.totals[k]:,} {word}" for k, word in NEWS.items() if frame.totals[k])
@@ -95,7 +95,8 @@ def _lay_out(components: Mapping[str, Component]) -> dict[str, Place]:
         for component, count in zip(column, counts):
             places[component.name] = Place(left, box, right, top, count, lines)
             top = places[component.name].y(count)
-    return places
+    spare = min(place.top for place in places.values()) - TOP
+    return {name: place._replace(top=place.top - spare) for name, place in places.items()}
 
 
 def _said(

@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import Any
 
 from mrlab.arguments import check_whole
+from mrlab.engine.attempt import rare_collections
 from mrlab.errors import JobError, LimitError, brief
 from mrlab.storm.code import sharing_nothing
 from mrlab.storm.components import Bolt, Component, Spout
@@ -86,7 +87,7 @@ class Topology:
         for number in drop:
             check_whole("A tuple's number in drop", number)
         last = ticks or self._patience()
-        with sharing_nothing(self.components.values()):
+        with sharing_nothing(self.components.values()), rare_collections():
             simulation = Simulation(
                 self.components,
                 timeout=self.timeout,

@@ -21,9 +21,7 @@ class ClusterExplorer(LiveView):
         self._tasks = tasks_of(run)
         self.timeline = simulate(run, self._cluster)
         # The axis stays put while it can, so that a longer job looks longer.
-        self._seconds = self.timeline.seconds + max(
-            self.timeline.reduce_seconds, self.timeline.seconds / 4
-        )
+        self._seconds = 1.4 * self.timeline.seconds
         nodes, containers = self._cluster.nodes, self._cluster.containers
         top = {
             "nodes": controls.slider("nodes", nodes, min(2, nodes), max(8, nodes)),
