@@ -44,6 +44,12 @@ HONOURED = {
     "mapreduce.output.fileoutputformat.compress.type",
     "mapreduce.output.textoutputformat.separator",
     # Partitioners
+    "mapreduce.job.output.key.comparator.class",
+    "mapreduce.job.partitioner.class",
+    "mapreduce.map.output.key.field.separator",
+    "mapreduce.partition.keycomparator.options",
+    "mapreduce.partition.keypartitioner.options",
+    "mapreduce.totalorderpartitioner.path",
     # Streaming
 }
 

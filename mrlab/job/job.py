@@ -9,9 +9,9 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from mrlab.arguments import check_whole
-from mrlab.engine.attempt import rare_collections
 from mrlab.engine.context import side_files
 from mrlab.engine.counters import check_counter_limits
+from mrlab.engine.garbage import rare_collections
 from mrlab.engine.limits import Watch
 from mrlab.engine.plan import Plan
 from mrlab.engine.spills import combines_at_merge, spill_limit
@@ -22,7 +22,10 @@ from mrlab.formats.output import Output
 from mrlab.inputs import as_input
 from mrlab.inputs.base import Split
 from mrlab.job.run import Run
-from mrlab.partitioners import KeyPartitioner, hadoop_hash
+from mrlab.job.sampling import sampled_splits
+from mrlab.partitioners import KeyPartitioner, RandomSampler, hadoop_hash, ranges
+from mrlab.partitioners.configured import from_conf
+from mrlab.partitioners.samplers import Sampler
 from mrlab.runners import kernel
 from mrlab.settings import Conf
 from mrlab.writables import snapshot
@@ -59,7 +62,11 @@ class Job:
     conf: Mapping[str, Any] | None = None
 
     def __post_init__(self) -> None:
-        conf = _own_copy(Conf(self.conf))
+        named, conf = from_conf(_own_copy(Conf(self.conf)))
+        for role, code in named.items():
+            if getattr(self, role) is not None:
+                raise JobError(f"The job has a {role}, and conf names one too. Keep one of them.")
+            object.__setattr__(self, role, code)
         if callable(self.reducers):
             raise JobError("reducers is how many there are. For the function, write reducer=...")
         reducers = conf.get_int(_REDUCERS) if _REDUCERS in conf else self.reducers
@@ -105,6 +112,24 @@ class Job:
             return run
         except MRLabError as error:  # its message says all: leave out the frames that led to it
             raise error.with_traceback(None) from error.__cause__
+
+    def sample(self, source: Any, sampler: Sampler | None = None, *, of: str = "map") -> list[Any]:
+        """Return, in order, the keys that the mapper emits for a sample of the input records.
+
+        Hadoop's samplers never call the mapper: for their result, ask for keys `of="input"`.
+
+        >>> job = Job(lambda offset, line: [(len(line), line)])
+        >>> job.sample(["Bird", "Cat"]), job.sample(["Bird", "Cat"], of="input")
+        ([3, 4], [0, 5])
+        """
+        if of not in ("map", "input"):
+            raise JobError(f"A sample is of 'map' keys or of 'input' keys, not {brief(of)}.")
+        splits = sampled_splits(self.splits(source), sampler or RandomSampler())
+        job = self.replace(reducer=None, combiner=None, partitioner=ranges([]), group_key=None)
+        if of == "input":
+            job = Job()
+            splits = [dataclasses.replace(split, mapper=None) for split in splits]
+        return [key for key, _ in job.run_splits(splits).output]
 
     # The steps of `run`, for the parts of mrlab that run a job in some other way.
 

@@ -10,13 +10,18 @@ from mrlab.writables import hash_bytes, hash_codes, is_record, layout_of, string
 
 @dataclass(frozen=True, repr=False)
 class HashPartitioner(KeyPartitioner):
-    """Clears the sign bit of a key's hash, and takes the remainder."""
+    """Spreads keys over the reducers by one kind of hash."""
 
     name: str
     hashes: Callable[[Sequence[Any]], Iterable[int]]
 
     def place(self, keys: Sequence[Any], reducers: int) -> list[int]:
-        return [(code & 0x7FFFFFFF) % reducers for code in self.hashes(keys)]
+        return reducers_for(self.hashes(keys), reducers)
+
+
+def reducers_for(hashes: Iterable[int], reducers: int) -> list[int]:
+    """Clear the sign bit of each hash, and take the remainder."""
+    return [(code & 0x7FFFFFFF) % reducers for code in hashes]
 
 
 def _string_hashes(keys: Sequence[Any]) -> Iterable[int]:

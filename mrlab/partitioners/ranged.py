@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Self
 
-from mrlab.errors import JobError, brief
+from mrlab.arguments import check_whole
+from mrlab.errors import JobError, brief, plural
 from mrlab.partitioners.base import KeyPartitioner, SortKey
 from mrlab.settings import Conf
-from mrlab.writables import comparables, snapshot
+from mrlab.writables import Float, comparables, snapshot
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,7 +31,7 @@ class _Ranges(KeyPartitioner):
 
     def place(self, keys: Sequence[Any], reducers: int) -> list[int]:
         both = [*self.landmarks, *keys]
-        ranks = list(map(self.sort_key, both)) if self.sort_key else comparables(both)
+        ranks = _ranks(both, self.sort_key)
         count = len(self.landmarks)
         try:
             cuts = self._cuts(ranks[:count], reducers)
@@ -42,26 +43,53 @@ class _Ranges(KeyPartitioner):
             ) from None
 
 
-class _GivenRanges(_Ranges):
+class GivenRanges(_Ranges):
+    """Its landmarks are the cuts themselves."""
+
     def _cuts(self, landmarks: Sequence[Any], reducers: int) -> Sequence[Any]:
         if not all(low < high for low, high in pairwise(landmarks)):
-            raise JobError(f"The cuts {brief(self.landmarks)} must rise in the job's key order.")
+            raise JobError(
+                f"The cuts {brief(self.landmarks)} must rise in the job's key order, with none "
+                "twice. even_ranges(sample) copes with a key that fills more than one range."
+            )
         return landmarks
 
 
 class _EvenRanges(_Ranges):
     def _cuts(self, landmarks: Sequence[Any], reducers: int) -> Sequence[Any]:
-        return even_cuts(sorted(landmarks), reducers)
+        return _even_cuts(sorted(landmarks), reducers)
 
 
-def even_cuts(sample: Sequence[Any], reducers: int) -> list[Any]:
-    """Cut a sorted sample into even ranges, rounding half up as Hadoop's InputSampler does.
+def _ranks(keys: Sequence[Any], sort_key: SortKey | None) -> Sequence[Any]:
+    return list(map(sort_key, keys)) if sort_key else comparables(keys)
 
-    >>> even_cuts("abcdefghij", 4)
+
+def _even_cuts(sample: Sequence[Any], reducers: int) -> list[Any]:
+    """Cut a sorted sample into even ranges, with the 32-bit arithmetic of InputSampler."""
+    step = Float(len(sample) / reducers)
+    places = (int(Float(step * cut) + 0.5) for cut in range(1, reducers))
+    return [sample[place] for place in places if place < len(sample)]
+
+
+def cut_points(sample: Iterable[Any], reducers: int, sort_key: SortKey | None = None) -> list[Any]:
+    """Return the keys that cut a sample into an even range for each reducer, as Hadoop does.
+
+    >>> cut_points("jihgfedcba", 4)
     ['d', 'f', 'i']
     """
-    places = ((2 * cut * len(sample) + reducers) // (2 * reducers) for cut in range(1, reducers))
-    return [sample[place] for place in places if place < len(sample)]
+    check_whole("reducers", reducers)
+    keys = as_landmarks(sample)
+    if len(keys) < reducers:
+        raise JobError(
+            f"A sample of {plural(len(keys), 'key')} is too small for "
+            f"{plural(reducers, 'reducer')}. Take a larger one."
+        )
+    ranks = _ranks(keys, sort_key)
+    try:
+        order = sorted(range(len(keys)), key=ranks.__getitem__)
+    except TypeError:
+        raise JobError(f"The keys of the sample {brief(keys)} cannot be put in order.") from None
+    return [keys[index] for index in _even_cuts(order, reducers)]
 
 
 def ranges(cuts: Iterable[Any]) -> KeyPartitioner:
@@ -71,7 +99,7 @@ def ranges(cuts: Iterable[Any]) -> KeyPartitioner:
     >>> [by_age(age, None, 3) for age in (20, 21, 50, 51)]
     [0, 1, 1, 2]
     """
-    return _GivenRanges(_landmarks(cuts))
+    return GivenRanges(as_landmarks(cuts))
 
 
 def even_ranges(sample: Iterable[Any]) -> KeyPartitioner:
@@ -80,10 +108,11 @@ def even_ranges(sample: Iterable[Any]) -> KeyPartitioner:
     >>> even_ranges("abcdef")("e", None, 3)
     2
     """
-    return _EvenRanges(_landmarks(sample))
+    return _EvenRanges(as_landmarks(sample))
 
 
-def _landmarks(keys: Iterable[Any]) -> tuple[Any, ...]:
+def as_landmarks(keys: Iterable[Any]) -> tuple[Any, ...]:
+    """Return a copy of a user's keys."""
     if not isinstance(keys, Iterable):
         raise JobError(f"Give the keys as a list, such as [{brief(keys)}].")
     return tuple(map(snapshot, keys))
