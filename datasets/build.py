@@ -121,7 +121,7 @@ def sales(rng: random.Random) -> Iterator[Row]:
 
 
 def people(rng: random.Random) -> Iterator[Row]:
-    """Yield a thousand people aged 12 to 79, each with a score out of 100."""
+    """Yield a thousand people, most of them young, each with a score out of 100."""
     yield "id", "name", "age", "sex", "score"
     for number in range(1, 1001):
         name = rng.choice(NAMES)
