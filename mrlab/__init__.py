@@ -15,8 +15,10 @@ from mrlab.writables import descending
 
 # Names that load on first use, since what lies behind them is slow to import: name -> module.
 _LAZY = {
+    "Script": "mrlab.streaming",
     "Cluster": "mrlab.cluster",
     "estimate": "mrlab.timeline",
+    "explore": "mrlab.explorer",
     "explore_cluster": "mrlab.timeline",
     "simulate": "mrlab.timeline",
     "corpus": "mrlab.zipf",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mrlab.engine.counters import Counters
+from mrlab.engine.garbage import rare_collections
 from mrlab.engine.submission import write_files
 from mrlab.engine.tables import table
 from mrlab.engine.trace import Trace
@@ -51,7 +52,8 @@ class Run:
 
     @cached_property
     def _parts(self) -> list[list[Pair]]:
-        return [task.output.pairs() for task in self.trace.writers]
+        with rare_collections():
+            return [task.output.pairs() for task in self.trace.writers]
 
     @property
     def named_outputs(self) -> dict[str, list[Pair]]:
@@ -153,6 +155,19 @@ class Run:
         from mrlab.views.flow import flow_picture
 
         return flow_picture(self.trace, **options)
+
+    def load_chart(self) -> "Picture":
+        """Draw how many pairs each reducer received."""
+        from mrlab.views.costs import load_chart
+
+        return load_chart(self.trace)
+
+    def save_html(self, path: str | os.PathLike[str], title: str = "A MapReduce run") -> None:
+        """Write one web page that steps through the stages, with no kernel and no network."""
+        from mrlab.views.flow.slides import slides
+        from mrlab.views.picture import write_file
+
+        write_file(path, ".html", slides(self.trace, title))
 
     def _repr_mimebundle_(self, **_: Any) -> Any:
         return self.picture()._repr_mimebundle_()

@@ -16,9 +16,10 @@ def slider(label: str, value: int, low: int, high: int, width: int = 200) -> Any
 
 def choice(label: str, options: Sequence[Any], width: int = 280) -> Any:
     """Return a `SelectionSlider` over strings or `(label, value)` pairs, at its first stop."""
-    return ipywidgets.SelectionSlider(
+    widget = ipywidgets.SelectionSlider(
         options=options, description=label, style=_STYLE, layout={"width": f"{width}px"}
     )
+    return widget.add_class("mrlab-choice")
 
 
 def switch(label: str, value: bool) -> Any:
@@ -40,3 +41,15 @@ def player(steps: Any, milliseconds: int = 900) -> Any:
     for trait in ("max", "value"):
         ipywidgets.link((steps, trait), (play, trait))
     return play
+
+
+def menu(label: str, options: Sequence[str]) -> Any:
+    """Return a `Dropdown`, at its first option."""
+    layout = {"width": "auto"}
+    return ipywidgets.Dropdown(options=options, description=label, style=_STYLE, layout=layout)
+
+
+def entry(label: str, placeholder: str, width: int = 180) -> Any:
+    """Return a one-line `Text` box."""
+    layout = {"width": f"{width}px"}
+    return ipywidgets.Text(description=label, placeholder=placeholder, style=_STYLE, layout=layout)

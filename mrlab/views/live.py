@@ -4,7 +4,6 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
-from importlib.resources import files
 from typing import Any
 
 import anywidget
@@ -14,7 +13,7 @@ from IPython.display import publish_display_data
 
 from mrlab.errors import MRLabError
 from mrlab.views import theme
-from mrlab.views.picture import Picture, notice
+from mrlab.views.picture import Picture, asset, notice
 
 WIDGET_MIME = "application/vnd.jupyter.widget-view+json"
 
@@ -24,11 +23,6 @@ _ONE_OF_TWO = (
     f"<style>{_STILL}:has(+* .mrlab-screen svg),"
     f"{_STILL}+:has(.jupyter-widgets):not(:has(.mrlab-screen)){{display:none}}</style>"
 )
-
-
-def asset(name: str) -> str:
-    """Return a script or stylesheet that lies beside this module."""
-    return files("mrlab.views").joinpath(name).read_text(encoding="utf-8")
 
 
 class Screen(anywidget.AnyWidget):

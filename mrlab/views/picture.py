@@ -4,6 +4,7 @@ import base64
 import os
 import re
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -110,6 +111,11 @@ def notice(message: str, tone: theme.Tone = theme.WARN, width: float = WIDTH) ->
     for row, (line, code) in enumerate(lines):
         body.append(svg.text(16, 15.5 + 19 * row, line, mono=code, size=13 if code else svg.SIZE))
     return Picture(width, height, "".join(body), message)
+
+
+def asset(name: str) -> str:
+    """Return a script, stylesheet or page that lies beside this module."""
+    return files("mrlab.views").joinpath(name).read_text(encoding="utf-8")
 
 
 def write_file(path: str | os.PathLike[str], suffix: str, content: str) -> None:

@@ -39,7 +39,7 @@ def _mix(colour: str, grey: int, share: float) -> str:
 def _tone(colour: str) -> Tone:
     return Tone(
         strong=_colour(colour, _mix(colour, 255, 0.68)),
-        soft=_colour(_mix(colour, 255, 0.24), _mix(colour, 24, 0.42)),
+        soft=_colour(_mix(colour, 255, 0.28), _mix(colour, 24, 0.42)),
     )
 
 
@@ -65,7 +65,7 @@ def key_tone(key: object) -> Tone:
         return TONES[key % len(TONES)]
     number = 0
     for character in key[:80] if isinstance(key, str) else brief(key):
-        number = (number * 37 + ord(character)) % 65521
+        number = (number * 3015 + ord(character)) % 65521
     return TONES[number % len(TONES)]
 
 

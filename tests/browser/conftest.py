@@ -1,12 +1,10 @@
 import pytest
 
-from tests.browser.lab import CHROMIUM, browser_page, jupyter_lab
+from tests.browser.lab import browser_page, jupyter_lab
 
 
 @pytest.fixture(scope="module")
 def page():
-    if CHROMIUM is None:
-        pytest.skip("needs Chromium on PATH")
     with browser_page() as page:
         yield page
 

@@ -3,7 +3,6 @@
 import json
 import os
 import secrets
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,7 +13,8 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import sync_playwright
 
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
+from tests.tools import find_chromium
+
 PROJECTOR = {"width": 1280, "height": 720}
 PATIENCE = 120  # seconds, for a busy machine
 
@@ -28,7 +28,7 @@ SETTINGS = {
 def browser_page(**options):
     """Yield a page the size of a projector."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        browser = playwright.chromium.launch(executable_path=find_chromium())
         page = browser.new_page(**{"viewport": PROJECTOR, **options})
         page.set_default_timeout(PATIENCE * 1000)
         yield page
