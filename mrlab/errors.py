@@ -30,16 +30,16 @@ class WritableError(MRLabError):
     """A value cannot be a key, or cannot be turned into Hadoop's bytes and back."""
 
 
-class OnePassError(MRLabError, TypeError):
-    """A reducer treated its values as a list. It is a TypeError so that `list(values)` works."""
-
-
 class TaskError(MRLabError):
     """A task failed. `run` holds the trace so far, and `__cause__` the function's own error."""
 
     stage: str = ""
     task: int | None = None
     run: Any = None
+
+
+class OnePassError(TaskError, TypeError):
+    """A reducer treated its values as a list. It is a TypeError so that `list(values)` works."""
 
 
 class LimitError(TaskError):

@@ -3,23 +3,22 @@
 It gives that code its own state and its context, and explains whatever goes wrong in it.
 """
 
-import gc
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from itertools import chain, islice, repeat
-from pathlib import Path
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from mrlab.engine.context import Context
 from mrlab.engine.failures import Misuse, explain
+from mrlab.engine.garbage import rare_collections
 from mrlab.engine.isolation import isolated
 from mrlab.engine.limits import Watch
 from mrlab.engine.pairs import Buffer, Emitted
 from mrlab.engine.plan import Plan
 from mrlab.engine.segments import Segment
-from mrlab.engine.stages import Stage, UserPartitioner, name_of
-from mrlab.engine.trace import CombinePass, MapTask, Task
+from mrlab.engine.stages import Placer, Stage, UserPartitioner, name_of
+from mrlab.engine.trace import CombinePass, MapTask, Spill, Task
 from mrlab.errors import InputError, brief, plural
 from mrlab.inputs.base import Records
 from mrlab.partitioners import KeyPartitioner
@@ -33,8 +32,8 @@ class Attempt:
 
     def __init__(self, plan: Plan, task: Task, watch: Watch) -> None:
         self.plan, self._task, self._watch = plan, task, watch
-        self._context = Context(task, plan.conf, plan.reducers, self._input_file)
-        self._partition: Callable[[Any, Any, int], Any] | None = None
+        self._context = Context(task, plan.conf, plan.reducers)
+        self._partition: Placer | None = None
 
     @contextmanager
     def running(self) -> Iterator["Attempt"]:
@@ -80,8 +79,10 @@ class Attempt:
         name = name_of(self.plan.sort_key) if self.plan.sort_key else "of the key's class"
         return self._explaining("sort_key", name, lambda: "while sorting keys")
 
-    def place_keys(self, partitioner: KeyPartitioner, keys: list[Any]) -> list[int]:
+    def place_keys(self, keys: list[Any]) -> list[int]:
         """Ask a built-in partitioner about many keys at once."""
+        partitioner = self.plan.partitioner
+        assert isinstance(partitioner, KeyPartitioner)
         with self._explaining("partitioner", partitioner.name, lambda: "while placing keys"):
             places = partitioner.place(keys, self.plan.reducers)
             if max(places, default=0) >= self.plan.reducers:
@@ -89,9 +90,9 @@ class Attempt:
         return places
 
     def place_pairs(
-        self, task: MapTask, keys: list[Any], values: list[Any], first: int
+        self, task: MapTask, keys: list[Any], values: list[Any], spill: Spill
     ) -> list[int]:
-        """Ask the student's partitioner about each pair, from the one at position `first` on."""
+        """Ask the student's partitioner about each pair of one spill."""
         partitioner, reducers = self.plan.partitioner, self.plan.reducers
         assert isinstance(partitioner, UserPartitioner)
         places: list[Any] = []
@@ -100,14 +101,14 @@ class Attempt:
             if self._partition is None:
                 return "in setup"
             at = len(places)
-            record = task.emitted.cause(first + at)
+            record = task.emitted.cause(spill.start + at)
             origin = "" if record is None else f", from {_describe(task.records, record)}"
             return f"pair {brief((keys[at], values[at]))}{origin}"
 
         with self._explaining("partitioner", partitioner.name, place):
             self._partition = self._partition or partitioner.start(self._context)
             given = map(snapshot, values) if task.emitted.mutable else values
-            places.extend(map(self._partition, keys, given, repeat(reducers)))
+            places.extend(self._partition(keys, given, reducers))
             if len(places) < len(keys):
                 raise Misuse("raised StopIteration.", "Does it call next() on an empty iterator?")
             if set(map(type, places)) - {int} or not set(places) <= set(range(reducers)):
@@ -154,12 +155,6 @@ class Attempt:
         reordered.in_order = segment.in_order
         return reordered
 
-    def _input_file(self) -> Path | None:
-        task = self._task
-        if not isinstance(task, MapTask):
-            return None
-        return task.split.path or task.records.file(max(len(task.emitted.ends) - 1, 0))
-
     @contextmanager
     def _explaining(self, role: str, name: str, place: Callable[[], str]) -> Iterator[None]:
         task = self._task
@@ -185,14 +180,3 @@ def _describe(records: Records, index: int) -> str:
 def _span(records: Records) -> str:
     """Say what a script was reading. Which record it had reached, nobody knows."""
     return "with no input" if next(iter(records), None) is None else f"from {_describe(records, 0)}"
-
-
-@contextmanager
-def rare_collections() -> Iterator[None]:
-    """A trace holds no cycles, so spare Python from searching it for them again and again."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(1_000_000, *thresholds[1:])
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)

@@ -2,15 +2,15 @@
 
 import operator
 import os
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from mrlab.engine.counters import check_counter_limits
 from mrlab.engine.pairs import Output
-from mrlab.engine.trace import Task
+from mrlab.engine.trace import MapTask, Task
 from mrlab.errors import InputError, JobError, brief, did_you_mean
+from mrlab.inputs.base import Split
 from mrlab.settings import Conf
 from mrlab.writables import snapshot
 
@@ -27,10 +27,8 @@ class Context:
     2
     """
 
-    def __init__(
-        self, task: Task, conf: Conf, reducers: int, input_file: Callable[[], Path | None]
-    ) -> None:
-        self._task, self._conf, self._reducers, self._input_file = task, conf, reducers, input_file
+    def __init__(self, task: Task, conf: Conf, reducers: int) -> None:
+        self._task, self._conf, self._reducers = task, conf, reducers
 
     @property
     def task(self) -> int:
@@ -49,9 +47,17 @@ class Context:
         return self._reducers
 
     @property
+    def split(self) -> Split | None:
+        """The map task's share of the input; None in a reducer."""
+        return self._task.split if isinstance(self._task, MapTask) else None
+
+    @property
     def input_file(self) -> Path | None:
         """The file that the mapper's record came from; None for a list, and in a reducer."""
-        return self._input_file()
+        task = self._task
+        if not isinstance(task, MapTask):
+            return None
+        return task.split.path or task.records.file(max(len(task.emitted.ends) - 1, 0))
 
     @cached_property
     def conf(self) -> Conf:

@@ -39,6 +39,7 @@ def isolated(code: Iterable[Any], changed: list[str]) -> Iterator[None]:
                 slot.bind(slot.copy)
             yield
         finally:
+            state.add_new_attributes()
             now = [(slot, slot.read()) for slot in state.slots.values()]
             for slot, _ in now:
                 slot.bind(slot.original)
@@ -74,6 +75,9 @@ class _Slot:
                 del self.holder[self.key]
             else:
                 self.holder[self.key] = value
+        elif isinstance(self.holder, partial):  # whose `args` cannot simply be set
+            holder: Any = self.holder
+            holder.__setstate__((holder.func, value, holder.keywords, vars(holder)))
         elif value is _UNSET:
             delattr(self.holder, self.key)
         else:
@@ -86,6 +90,7 @@ class _State:
     def __init__(self) -> None:
         self.slots: dict[tuple[int, str], _Slot] = {}
         self._copies: dict[int, Any] = {}
+        self._namespaces: list[tuple[Any, str]] = []
 
     def copy(self, value: Any) -> Any:
         """Return a copy of a container. Code and objects stay, and their insides become slots."""
@@ -123,8 +128,8 @@ class _State:
             self.copy(value.__func__)
             self.copy(value.__self__)
         elif isinstance(value, partial):
-            for part in (value.func, *value.args, *value.keywords.values()):
-                self.copy(part)
+            self.copy(value.func)
+            self._add(value, "args", "partial's arguments")
             self._add_all(value.keywords, "")
         elif isinstance(value, staticmethod | classmethod):
             self.copy(value.__func__)
@@ -161,9 +166,17 @@ class _State:
         self._add_all(vars(function), f"{function.__name__}.")
         self.copy(getattr(function, "__wrapped__", None))
 
+    def add_new_attributes(self) -> None:
+        """Make slots for the attributes that a task has added, so that they are removed again."""
+        for holder, prefix in self._namespaces:
+            for key, value in _attributes(holder):
+                if not (_is_pythons_own(key) or isinstance(value, ModuleType)):
+                    self.slots.setdefault((id(holder), key), _Slot(holder, key, prefix + key))
+
     def _add_all(self, holder: Any, prefix: str) -> None:
-        for key, value in list((holder if isinstance(holder, dict) else vars(holder)).items()):
-            if not key.endswith("__") and not key.startswith("_abc_") and not key.endswith("_"):
+        self._namespaces.append((holder, prefix))
+        for key, value in _attributes(holder):
+            if not _is_pythons_own(key):
                 self._add(holder, key, prefix + key)
             elif isinstance(value, FunctionType):
                 self.copy(value)
@@ -173,6 +186,15 @@ class _State:
             slot = self.slots[id(holder), key] = _Slot(holder, key, name)
             slot.original = slot.read()
             slot.copy = self.copy(slot.original)
+
+
+def _attributes(holder: Any) -> list[tuple[str, Any]]:
+    return list((holder if isinstance(holder, dict) else vars(holder)).items())
+
+
+def _is_pythons_own(name: str) -> bool:
+    """Such as `__dict__`, or an Enum's `_member_map_`."""
+    return name.startswith("_") and name.endswith("_")
 
 
 @lru_cache(maxsize=1024)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from array import array
 from bisect import bisect_right
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 from itertools import chain, repeat
 from operator import attrgetter, mul
@@ -22,8 +22,9 @@ class Bundle(list[Any]):
     A bundle is the same object at each step of its way, which is how lineage follows it.
     """
 
-    __slots__ = ("key",)
+    __slots__ = ("key", "number")
     key: Any
+    number: int  # its place in `Buffer.bundles`, set only if someone needs it
 
 
 def bundle_each(keys: Iterable[Any], values: Iterable[Any]) -> list[Bundle]:
@@ -70,7 +71,7 @@ class Emitted(ABC):
     def keep(self, value: Any) -> tuple[Any, type | None]:
         """Return a value as it is now, and its type if values of that type never change."""
         kept = snapshot(value)
-        kind = type(kept)
+        kind = kept.__class__
         self.value_types.add(kind)
         if kind in ATOMS:
             return kept, kind
@@ -132,9 +133,21 @@ class Buffer(Emitted):
         return bundles
 
     @cached_property
+    def _numbers(self) -> list[int]:
+        """The number of each pair's bundle."""
+        for number, bundle in enumerate(self.bundles):
+            bundle.number = number
+        return [bundle.number for bundle in self.order]
+
+    @cached_property
     def values(self) -> list[Any]:
-        """Every value, in emit order."""
-        return _unbundle(self.order, self.bundles)
+        """Every value. The nth time that a bundle stands in `order`, it means its nth value."""
+        cursors = list(map(iter, self.bundles))
+        return [next(cursors[number]) for number in self._numbers]
+
+    def keys_in(self, span: Span) -> list[Any]:
+        """Return the keys of a run of pairs, in emit order."""
+        return [bundle.key for bundle in self.order[span.start : span.stop]]
 
     def values_in(self, span: Span) -> list[Any]:
         """Return the values of a run of pairs, in emit order."""
@@ -142,8 +155,35 @@ class Buffer(Emitted):
 
     def pairs(self, stop: int | None = None) -> list[Pair]:
         order = self.order[:stop]
-        values = self.values if stop is None else _unbundle(order, order)
-        return list(zip(map(key_of, order), values))
+        cursors = {id(bundle): iter(bundle) for bundle in order}
+        return [(bundle.key, next(cursors[id(bundle)])) for bundle in order]
+
+    def bundled(self, span: Span) -> tuple[list[Bundle], list[Bundle]]:
+        """Bundle a run of pairs by key. Return each pair's bundle, and the distinct bundles."""
+        if span.stop - span.start == len(self):
+            return self.order, self.bundles
+        homes, bundles, _ = self.bundled_by_place(span, [0] * (span.stop - span.start))
+        return homes, bundles
+
+    def bundled_by_place(
+        self, span: Span, places: list[int]
+    ) -> tuple[list[Bundle], list[Bundle], list[int]]:
+        """Like `bundled`, but keep apart the pairs whose places differ; add each bundle's place."""
+        numbers = self._numbers[span.start : span.stop]
+        if len(numbers) == len(self):
+            place_of = dict(zip(numbers, places))
+            if [place_of[number] for number in numbers] == places:  # no key is torn
+                return self.order, self.bundles, list(place_of.values())
+        bundles: dict[tuple[int, int], Bundle] = {}
+        homes = []
+        for label, value in zip(zip(numbers, places), self.values_in(span)):
+            bundle = bundles.get(label)
+            if bundle is None:
+                bundle = bundles[label] = Bundle()
+                bundle.key = self.bundles[label[0]].key
+            bundle.append(value)
+            homes.append(bundle)
+        return homes, list(bundles.values()), [place for _, place in bundles]
 
     @cached_property
     def size(self) -> int:
@@ -154,12 +194,6 @@ class Buffer(Emitted):
         if each is not None:
             return int(key_bytes + each * len(self))
         return int(key_bytes + total_size(list(chain.from_iterable(self.bundles))))
-
-
-def _unbundle(order: Sequence[Bundle], bundles: Sequence[Bundle]) -> list[Any]:
-    """The nth time that a bundle stands in `order`, it stands for its nth value."""
-    cursors = dict(zip(map(id, bundles), map(iter, bundles)))
-    return list(map(next, map(cursors.__getitem__, map(id, order))))
 
 
 def flatten(bundles: Iterable[Bundle]) -> Iterable[Pair]:

@@ -3,9 +3,9 @@
 import dis
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain, pairwise, starmap
+from itertools import chain, pairwise, repeat, starmap
 from typing import Any
 
 from mrlab.engine.context import Context
@@ -13,6 +13,8 @@ from mrlab.engine.failures import Misuse, returned_instead
 from mrlab.engine.values import Values
 from mrlab.errors import JobError, brief, plural
 from mrlab.inputs.base import Pair
+
+Placer = Callable[[Sequence[Any], Iterable[Any], int], Iterable[Any]]  # keys, values, reducers
 
 _METHODS = {"mapper": "map", "combiner": "reduce", "reducer": "reduce", "partitioner": "partition"}
 _PARAMETERS = {
@@ -114,12 +116,13 @@ class PythonStage(_Python, Stage):
 class UserPartitioner(_Python):
     """A partitioner written by a student: a function, or a class with `partition` and `setup`."""
 
-    def start(self, context: Context) -> Callable[[Any, Any, int], Any]:
-        """Return the function to call for each pair."""
+    def start(self, context: Context) -> Placer:
+        """Return the function that places a run of pairs."""
         setup, partition, _ = self._start()
         if setup:
             _with_context(setup, context)()
-        return _with_context(partition, context)
+        each = _with_context(partition, context)
+        return lambda keys, values, reducers: map(each, keys, values, repeat(reducers))
 
 
 def name_of(code: Any) -> str:

@@ -21,7 +21,6 @@ from mrlab.engine.pairs import Buffer, Bundle, Output, bundle_each
 from mrlab.engine.segments import EMPTY, Segment, group_starts
 from mrlab.engine.spills import combines_at_merge, spill_bounds
 from mrlab.engine.trace import CombinePass, MapTask, ReduceTask, Spill
-from mrlab.partitioners import KeyPartitioner
 from mrlab.writables import comparables
 
 Calls = Iterable[Iterable[Any]]  # for each call of a mapper or reducer, the pairs that it yields
@@ -68,24 +67,23 @@ def collect(calls: Calls, buffer: Buffer, watch: Watch) -> None:
     This loop runs once for every pair, so the usual pair gets by on three checks of its types.
     """
     bundles, order, ends, key_types = buffer.by_key, buffer.order, buffer.ends, buffer.key_types
-    plain_key = plain_value = None
+    plain_key = plain_value = None  # the types that have proved to need no more than that check
     room = 1
     for pairs in calls:
         for pair in pairs:
-            if type(pair) is not tuple:
-                pair = as_pair(pair)
             try:
-                key, value = pair
+                key, value = pair if pair.__class__ is tuple else as_pair(pair)
             except ValueError:
                 key, value = as_pair(pair)
-            if type(value) is not plain_value:
+            if value.__class__ is not plain_value:
                 value, plain_value = buffer.keep(value)
-            identity = key if type(key) is plain_key else key_types.identify(key)
-            bundle = bundles.get(identity)
+            if key.__class__ is not plain_key:
+                key = key_types.identify(key)
+            bundle = bundles.get(key)
             if bundle is None:
                 bundle = Bundle()
-                bundle.key = key if type(key) is str else key_types.admit(key)
-                bundles[identity] = bundle
+                bundle.key = key if plain_key is str else key_types.admit(pair[0])
+                bundles[key] = bundle
                 plain_key = key_types.plain
             bundle.append(value)
             order.append(bundle)
@@ -102,10 +100,10 @@ def write(calls: Calls, output: Output, watch: Watch) -> None:
     room = 1
     for pairs in calls:
         for pair in pairs:
-            key, value = pair if type(pair) is tuple and len(pair) == 2 else as_pair(pair)
-            if type(key) is not plain_key:
+            key, value = pair if pair.__class__ is tuple and len(pair) == 2 else as_pair(pair)
+            if key.__class__ is not plain_key:
                 key, plain_key = output.keep_key(key)
-            if type(value) is not plain_value:
+            if value.__class__ is not plain_value:
                 value, plain_value = output.keep(value)
             keys.append(key)
             values.append(value)
@@ -123,14 +121,12 @@ def partition_and_sort(
 ) -> list[Segment]:
     """Choose a reducer for each pair of one spill, and sort each reducer's share by key."""
     plan = attempt.plan
-    whole = spill.stop - spill.start == len(buffer)
-    if whole and plan.places_whole_keys:
-        spill.homes, bundles = buffer.order, buffer.bundles
+    if plan.places_whole_keys:
+        spill.homes, bundles = buffer.bundled(spill)
         partitions = partition_keys(bundles, attempt)
-    else:
-        sources, values = buffer.order[spill.start : spill.stop], buffer.values_in(spill)
-        places = partition_pairs(task, sources, values, spill.start, attempt)
-        spill.homes, bundles, partitions = rebundle(sources, values, places)
+    else:  # a student's partitioner may read the value, so it is asked about every pair
+        places = attempt.place_pairs(task, buffer.keys_in(spill), buffer.values_in(spill), spill)
+        spill.homes, bundles, partitions = buffer.bundled_by_place(spill, places)
     segments = sort_shares(bundles, partitions, buffer, attempt)
 
     # Different keys may tie in the sort. Their values then keep the order in which they were
@@ -138,46 +134,16 @@ def partition_and_sort(
     if plan.value_order or any(segment.has_ties for segment in segments):
         partition_of = dict(zip(map(id, bundles), partitions))
         partitions = [partition_of[id(home)] for home in spill.homes]
-        spill.homes = bundle_each([home.key for home in spill.homes], buffer.values_in(spill))
+        spill.homes = bundle_each(buffer.keys_in(spill), buffer.values_in(spill))
         segments = sort_shares(spill.homes, partitions, buffer, attempt)
     return segments
 
 
 def partition_keys(bundles: Sequence[Bundle], attempt: Attempt) -> list[int]:
     """Ask a built-in partitioner about each key. With one reducer, Hadoop never asks."""
-    plan = attempt.plan
-    if plan.reducers == 1:
+    if attempt.plan.reducers == 1:
         return [0] * len(bundles)
-    assert isinstance(plan.partitioner, KeyPartitioner)
-    return attempt.place_keys(plan.partitioner, [bundle.key for bundle in bundles])
-
-
-def partition_pairs(
-    task: MapTask, sources: list[Bundle], values: list[Any], first: int, attempt: Attempt
-) -> list[int]:
-    """Ask the partitioner about each pair, since a user's own may read the value."""
-    if attempt.plan.places_whole_keys:
-        distinct = {id(source): source for source in sources}
-        partition_of = dict(zip(distinct, partition_keys(list(distinct.values()), attempt)))
-        return [partition_of[id(source)] for source in sources]
-    return attempt.place_pairs(task, [source.key for source in sources], values, first)
-
-
-def rebundle(
-    sources: list[Bundle], values: list[Any], places: list[int]
-) -> tuple[list[Bundle], list[Bundle], list[int]]:
-    """Bundle pairs by key and partition. Return each pair's bundle, the bundles, their places."""
-    shares: list[dict[int, Bundle]] = [{} for _ in range(max(places, default=0) + 1)]
-    homes = []
-    for source, value, place in zip(map(id, sources), values, places):
-        bundle = shares[place].get(source)
-        if bundle is None:
-            bundle = shares[place][source] = Bundle()
-            bundle.key = sources[len(homes)].key
-        bundle.append(value)
-        homes.append(bundle)
-    bundles = [bundle for share in shares for bundle in share.values()]
-    return homes, bundles, [place for place, share in enumerate(shares) for _ in share]
+    return attempt.place_keys([bundle.key for bundle in bundles])
 
 
 def sort_shares(

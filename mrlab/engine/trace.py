@@ -118,7 +118,7 @@ class MapTask(Task):
         """How many pairs go to each reducer."""
         return [segment.pair_count for segment in self.segments]
 
-    @cached_property
+    @property
     def counters(self) -> Counters:
         emitted = self.emitted
         counters: Lazy = {
@@ -135,12 +135,13 @@ class MapTask(Task):
             "COMBINE_OUTPUT_RECORDS": sum(len(step.output) for step in combines),
             "SPILLED_RECORDS": self._spilled,
         }
-        return self._counters(counters, self._bytes_are_exact)
+        return self._counters(counters, lambda: self._bytes_are_exact)
 
     def _spilled(self) -> int:
         spilled = sum(segment.pair_count for spill in self.spills for segment in spill.segments)
         return spilled + (sum(self.sent) if len(self.spills) > 1 else 0)
 
+    @cached_property
     def _bytes_are_exact(self) -> bool:
         segments = [segment for spill in self.spills for segment in spill.sorted]
         return all(
@@ -162,7 +163,7 @@ class ReduceTask(Task):
     fetched: list[Segment]
     groups: Segment = field(default=EMPTY, init=False)
 
-    @cached_property
+    @property
     def counters(self) -> Counters:
         return self._counters(
             {

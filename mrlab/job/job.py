@@ -186,6 +186,8 @@ class Job:
             return hadoop_hash
         if isinstance(self.partitioner, KeyPartitioner):
             return self.partitioner
+        if hasattr(self.partitioner, "as_partitioner"):  # a script
+            return self.partitioner.as_partitioner()  # type: ignore[no-any-return]
         return UserPartitioner(self.partitioner, "partitioner")
 
     def _plan(self, partitioner: KeyPartitioner | UserPartitioner) -> Plan:

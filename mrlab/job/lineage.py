@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
@@ -59,7 +58,7 @@ class Lineage:
         """Return the rows of `run.pairs(stage)` that lie on this trail."""
         return table(self.run.trace, stage, self.trail)
 
-    @cached_property
+    @property
     def history(self) -> list["Lineage"]:
         """The trail through each job of a chain, from the first job to this one."""
         wanted: dict[Run, set[int]] = defaultdict(set)

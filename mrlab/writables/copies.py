@@ -39,7 +39,10 @@ def snapshot(value: Any) -> Any:
     if kind in ATOMS:
         return value
     if kind is tuple:
-        return value if ATOMS.issuperset(map(type, value)) else _copy_tuple(value)
+        for field in value:  # tuples are short, and then a loop beats all_atoms
+            if field.__class__ not in ATOMS:
+                return _copy_tuple(value)
+        return value
     if kind is list:
         return value.copy() if ATOMS.issuperset(map(type, value)) else list(map(snapshot, value))
     if kind is dict or kind is Counter:

@@ -1,0 +1,126 @@
+"""The engine beside a bare loop, with every pair recorded: python -m tests.benchmarks.engine"""
+
+import sys
+import tempfile
+import tracemalloc
+from dataclasses import dataclass
+from itertools import pairwise
+from operator import attrgetter
+from pathlib import Path
+
+import mrlab
+from tests.benchmarks.harness import JOBS, bare_loop, lines_of, race, report, total, words
+
+SIZES = (500_000, 5_000_000)
+
+
+@dataclass(frozen=True)
+class Bigram:
+    first: str
+    second: str
+
+
+def tuple_keys(offset, line):
+    for bigram in pairwise(line.split()):
+        yield bigram, 1
+
+
+def dataclass_keys(offset, line):
+    for first, second in pairwise(line.split()):
+        yield Bigram(first, second), 1
+
+
+def list_values(offset, line):
+    for place, word in enumerate(line.split()):
+        yield word, [offset, place]
+
+
+def latest(word, places):
+    yield word, max(places)
+
+
+def tuple_values(offset, line):
+    for word in line.split():
+        yield word[0], (len(word), 1)
+
+
+def mean(letter, partials):
+    length = count = 0
+    for more_length, more_count in partials:
+        length, count = length + more_length, count + more_count
+    yield letter, length / count
+
+
+def by_length(word, value, reducers):
+    return len(word) % reducers
+
+
+def bare_partitioned(path):
+    """The bare loop with a dict for each of four reducers."""
+    shares = [{} for _ in range(4)]
+    for offset, line in lines_of(path):
+        for key, value in words(offset, line):
+            shares[by_length(key, value, 4)].setdefault(key, []).append(value)
+    return [pair for share in shares for key in sorted(share) for pair in total(key, share[key])]
+
+
+def bytes_per_pair(job, path):
+    """What the finished run holds, its input and result included, and the most that it held."""
+    tracemalloc.start()
+    run = job.run(path)
+    held, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    pairs = run.counters["MAP_OUTPUT_RECORDS"]
+    return f"{held / pairs:.0f} bytes a pair held, {peak / pairs:.0f} at the peak"
+
+
+def main_jobs(path, size):
+    for name, (mapper, reducer) in JOBS.items():
+        job = mrlab.Job(mapper, reducer)
+        spread = job.replace(reducers=4)
+        assert job.run(path).output == bare_loop(mapper, reducer, lines_of(path))
+        contenders = {
+            "bare loop": lambda m=mapper, r=reducer: bare_loop(m, r, lines_of(path)),
+            "mrlab": lambda job=job: with_output(job.run(path)),
+            "mrlab, 4 mappers, 4 reducers": lambda j=spread: with_output(j.run(path, mappers=4)),
+        }
+        report(f"{name}, {size:,} words", race(contenders))
+        print(" ", bytes_per_pair(job, path))
+
+
+def other_jobs(path, size):
+    cases = {
+        "tuple keys": (tuple_keys, total, None),
+        "dataclass keys": (dataclass_keys, total, attrgetter("first", "second")),
+        "list values": (list_values, latest, None),
+        "tuple values": (tuple_values, mean, None),
+    }
+    for name, (mapper, reducer, order) in cases.items():
+        job = mrlab.Job(mapper, reducer)
+        contenders = {
+            "bare loop": lambda m=mapper, r=reducer, o=order: bare_loop(m, r, lines_of(path), o),
+            "mrlab": lambda job=job: with_output(job.run(path)),
+        }
+        report(f"{name}, {size:,} words", race(contenders, 3))
+    job = mrlab.Job(words, total, partitioner=by_length, reducers=4)
+    contenders = {
+        "bare loop": lambda: bare_partitioned(path),
+        "mrlab": lambda: with_output(job.run(path)),
+    }
+    report(f"custom partitioner, {size:,} words", race(contenders, 3))
+
+
+def with_output(run):
+    return run, run.output
+
+
+def main(sizes):
+    with tempfile.TemporaryDirectory() as folder:
+        for size in sizes:
+            path = mrlab.write_corpus(Path(folder, f"{size}.txt"), size, seed=1)
+            main_jobs(path, size)
+            other_jobs(path, size)
+
+
+if __name__ == "__main__":
+    main([int(size) for size in sys.argv[1:]] or SIZES)
