@@ -46,10 +46,10 @@ class Counters(Mapping[Name, int]):
     def total(cls, parts: Sequence["Counters"]) -> "Counters":
         """Add up the counters of a job's tasks."""
         names = dict.fromkeys(name for part in parts for name in part)
-        ordered = [n for n in names if isinstance(n, str)]
-        users = sorted(n for n in names if isinstance(n, tuple))
+        ordered: list[Name] = [name for name in names if isinstance(name, str)]
+        ordered += sorted(name for name in names if isinstance(name, tuple))
         return cls(
-            {name: partial(_sum, parts, name) for name in [*ordered, *users]},
+            {name: partial(_sum, parts, name) for name in ordered},
             lambda: all(part.bytes_are_exact for part in parts),
         )
 

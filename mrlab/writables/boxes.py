@@ -13,7 +13,7 @@ Double = float
 Boolean = bool
 Text = str
 Bytes = bytes
-Null = NoneType
+Null: type = NoneType
 
 
 def check_fits(number: int, bits: int) -> int:

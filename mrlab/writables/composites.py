@@ -73,10 +73,8 @@ class Layout:
         )
 
 
-@lru_cache(maxsize=256)
-def layout_of(kind: type) -> Layout:
-    """Return the layout of a dataclass."""
-    return Layout(kind)
+#: Returns the layout of a dataclass.
+layout_of: Callable[[Any], Layout] = lru_cache(maxsize=256)(Layout)
 
 
 def fields_of(value: Any) -> tuple[Any, ...]:

@@ -96,7 +96,7 @@ def _other_size(value: Any) -> int:
 def all_writable(values: Sequence[Any]) -> bool:
     """Say whether the sizes of these values are exact, and not estimates."""
     for kind in set(map(type, values)) - SCALARS.keys():
-        alike = [value for value in values if type(value) is kind]
+        alike: list[Any] = [value for value in values if type(value) is kind]
         if is_record(kind):
             if layout_of(kind).overrides("write"):
                 continue
