@@ -51,6 +51,19 @@ HONOURED = {
     "mapreduce.partition.keypartitioner.options",
     "mapreduce.totalorderpartitioner.path",
     # Streaming
+    "mapreduce.map.memory.mb",
+    "mapreduce.reduce.memory.mb",
+    "mapreduce.task.timeout",
+    "mrlab.output.lazy",
+    "stream.map.input.field.separator",
+    "stream.map.input.ignoreKey",
+    "stream.map.output.field.separator",
+    "stream.non.zero.exit.is.failure",
+    "stream.num.map.output.key.fields",
+    "stream.num.reduce.output.key.fields",
+    "stream.reduce.input.field.separator",
+    "stream.reduce.output.field.separator",
+    "stream.stderr.reporter.prefix",
 }
 
 

@@ -9,6 +9,8 @@ from mrlab.errors import MRLabError, did_you_mean
 
 COMMANDS = [
     "lab",
+    "run",
+    "streaming",
 ]
 
 

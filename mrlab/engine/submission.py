@@ -40,5 +40,8 @@ def write_files(task: Task, plan: Plan, output: Output) -> None:
     files = dict(task.named)
     if task.kind == "reduce" or plan.reducers == 0:
         files["part"] = task.output
+    new_api = plan.conf.get_bool("mapred.mapper.new-api", True)  # the old one writes part-00000
     for name, pairs in files.items():
-        output.write(f"{name}-{task.kind[0]}-{task.number:05}", pairs.keys, pairs.values)
+        if pairs or not plan.conf.get_bool("mrlab.output.lazy", False):
+            kind = f"-{task.kind[0]}" if new_api or name != "part" else ""
+            output.write(f"{name}{kind}-{task.number:05}", pairs.keys, pairs.values)

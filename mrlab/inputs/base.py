@@ -19,6 +19,8 @@ class Records(ABC):
     """The records of one split. They stay in the trace, so they are held compactly, and a later
     change to the file or list that they came from does not reach them."""
 
+    are_lines = False  # whether each key is only an offset, which a script is not given
+
     @abstractmethod
     def __iter__(self) -> Iterator[Pair]:
         """Yield each `(key, value)` afresh: a mapper may change what it is given."""

@@ -16,6 +16,7 @@ class Columns(Records):
     def __init__(self, keys: Sequence[Any], values: Sequence[Any], first: int, noun: str) -> None:
         self.keys, self.values = keys, values
         self._first, self._noun = first, noun
+        self.are_lines = noun == "line"
 
     def __iter__(self) -> Iterator[Pair]:
         columns = (self.keys, self.values)

@@ -1,0 +1,78 @@
+"""What `mrlab run` and `mrlab streaming` share: Hadoop's exit statuses and its summary."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from typing import Any
+
+import click
+
+from mrlab.errors import InputError, MRLabError, OutputError
+from mrlab.formats.output import destination, refuse_existing
+from mrlab.job import Job, Run
+
+_OUTPUT_EXISTS, _CANNOT_LAUNCH = 4, 5  # a failed job and a bad argument both give 1
+
+# Hadoop's labels are its counters' names in plain case, but for these.
+_LABELS = {
+    "MERGED_MAP_OUTPUTS": "Merged Map outputs",
+    "SHUFFLED_MAPS": "Shuffled Maps ",
+    "SPILLED_RECORDS": "Spilled Records",
+}
+
+
+def check_launch(job: Job, source: Any, output: str) -> int:
+    """Make the checks that Hadoop makes before any task starts. Return the input's size."""
+    with _status(_OUTPUT_EXISTS, OutputError):
+        refuse_existing(destination(output))
+    with _status(_CANNOT_LAUNCH, InputError):
+        return sum(split.length for split in job.splits(source))
+
+
+@contextmanager
+def _status(status: int, kind: type[MRLabError]) -> Iterator[None]:
+    try:
+        yield
+    except kind as error:
+        failure: Any = click.ClickException(str(error))
+        failure.exit_code = status
+        raise failure from error
+
+
+@contextmanager
+def tidy_when_killed() -> Iterator[None]:
+    """Treat `kill` like Ctrl-C, so that the job stops its tasks and removes its half an output."""
+    before = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    interrupt = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+        signal.signal(signal.SIGINT, interrupt)
+
+
+def summarise(run: Run, output: str) -> None:
+    """Print each job's counters, laid out as Hadoop does and, like Hadoop, on stderr."""
+    for each in run.history:
+        name = each.trace.plan.conf.get("mapreduce.job.name")
+        rows = list(_rows(each))
+        lines = [f"Job {f'{name} ' if name else ''}completed successfully", *each.trace.notes]
+        lines.append(f"Counters: {len(rows)}")
+        for group, members in groupby(rows, key=lambda row: row[0]):
+            lines += [f"\t{group}", *(f"\t\t{label}={count}" for _, label, count in members)]
+        print(*lines, sep="\n", file=sys.stderr)
+    print(f"Output directory: {output}", file=sys.stderr)
+
+
+def _rows(run: Run) -> Iterator[tuple[str, str, int]]:
+    yield "Job Counters", "Launched map tasks", len(run.map_tasks)
+    if run.reduce_tasks:
+        yield "Job Counters", "Launched reduce tasks", len(run.reduce_tasks)
+    for name, count in run.counters.items():
+        if isinstance(name, tuple):
+            yield *name, count
+        else:
+            label = _LABELS.get(name) or name.replace("_", " ").capitalize()
+            yield "Map-Reduce Framework", label, count

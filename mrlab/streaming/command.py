@@ -1,0 +1,79 @@
+"""From the text of a command to a program and its arguments. No shell takes part."""
+
+import re
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from mrlab.engine.failures import Misuse
+from mrlab.errors import did_you_mean
+
+_WORD = re.compile(r"""'([^']*)'?|"([^"]*)"?|([^ '"]+)""")
+_OUR_PYTHON = ("python", "python3")
+
+
+def split_words(command: str) -> list[str]:
+    """Cut at spaces and quotes, as PipeMapRed.splitArgs does. A backslash is only a backslash.
+
+    >>> split_words("grep -e 'a b' $HOME")
+    ['grep', '-e', 'a b', '$HOME']
+    """
+    return [word for groups in _WORD.findall(command) if (word := "".join(groups))]
+
+
+@dataclass(frozen=True)
+class Launch:
+    """What to start, and whether the script's first line ends as Windows ends lines."""
+
+    arguments: list[str]
+    has_crlf: bool = False
+
+
+def resolve(command: str | tuple[str, ...], folder: Path) -> Launch:
+    """Find a command's program in the task's folder, the working folder, or on PATH."""
+    if isinstance(command, str):
+        command = (command,) if _find(command, folder) else tuple(split_words(command))
+    program, *arguments = command
+    file = _find(program, folder)
+    if file is None:
+        if arguments and folder != Path.cwd():  # as in "python map.py", with map.py not shipped
+            arguments[0] = str(_find(arguments[0], folder) or arguments[0])
+        return Launch([_installed(program), *arguments])
+
+    with file.open("rb") as opened:
+        first_line = opened.readline(256).decode("utf-8-sig", "replace")
+    if first_line.startswith("#!") and first_line[2:].strip():
+        interpreter = _interpreter(first_line[2:].split())
+        return Launch([*interpreter, str(file), *arguments], first_line.endswith("\r\n"))
+    return Launch([*[sys.executable] * (file.suffix == ".py"), str(file), *arguments])
+
+
+def _find(name: str, folder: Path) -> Path | None:
+    try:
+        return next((home / name for home in (folder, Path.cwd()) if (home / name).is_file()), None)
+    except OSError:  # too long to be a file's name
+        return None
+
+
+def _interpreter(words: list[str]) -> list[str]:
+    """Follow a `#!` line ourselves, so that it needs no run bit and works on Windows too."""
+    if PurePath(words[0]).name == "env" and len(words) > 1:
+        words = words[2:] if words[1] == "-S" and len(words) > 2 else words[1:]
+    program, *options = words
+    if not shutil.which(program):
+        program = PurePath(program).name
+    return [_installed(program), *options]
+
+
+def _installed(program: str) -> str:
+    if program in _OUR_PYTHON:
+        return sys.executable
+    if found := shutil.which(program):
+        return found
+    if program.startswith("python2"):
+        advice = "Port the script to Python 3, and start it with: #!/usr/bin/env python3"
+    else:
+        near = did_you_mean(program, (path.name for path in Path.cwd().iterdir()))
+        advice = f"It is not in {Path.cwd()}, among the side files, or on PATH.{near}"
+    raise Misuse(f"cannot start: there is no program {program!r}.", advice)

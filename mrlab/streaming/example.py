@@ -1,0 +1,43 @@
+"""`--example`: a word count to start from, laid out as madoop lays out its own."""
+
+from pathlib import Path
+
+from mrlab.formats.output import refuse_existing, writing
+
+COMMAND = (
+    "mrlab streaming -input example/input -output example/output "
+    "-mapper example/map.py -reducer example/reduce.py"
+)
+
+_FILES = {
+    "input/pets.txt": "cat dog\ncat pig bird\n",
+    "map.py": """\
+#!/usr/bin/env python3
+import sys
+
+for line in sys.stdin:
+    for word in line.split():
+        print(f"{word}\\t1")
+""",
+    "reduce.py": """\
+#!/usr/bin/env python3
+import sys
+from itertools import groupby
+
+pairs = (line.rstrip("\\n").split("\\t") for line in sys.stdin)
+for word, group in groupby(pairs, key=lambda pair: pair[0]):
+    print(word, sum(int(count) for _, count in group), sep="\\t")
+""",
+}
+
+
+def write_example() -> None:
+    """Make the folder `example`, unless there is one."""
+    folder = Path("example")
+    refuse_existing(folder)
+    with writing(folder):
+        (folder / "input").mkdir(parents=True)
+        for name, text in _FILES.items():
+            (folder / name).write_text(text, encoding="utf-8", newline="\n")
+        for script in folder.glob("*.py"):
+            script.chmod(0o755)

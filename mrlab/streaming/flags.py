@@ -1,0 +1,84 @@
+"""The flags of `hadoop jar hadoop-streaming.jar`, and of madoop. Mirrors StreamJob.parseArgv."""
+
+import re
+from collections import deque
+from collections.abc import Sequence
+
+from mrlab.errors import JobError, brief, did_you_mean
+
+Flags = dict[str, list[str]]
+
+_ONCE = (
+    *("output", "mapper", "combiner", "reducer", "numReduceTasks", "partitioner"),
+    *("inputformat", "outputformat", "io", "fs", "jt"),
+)
+_REPEATED = ("D", "conf", "cmdenv", "files")
+_LISTS = ("input", "file")  # these take every word up to the next flag, as a shell's * gives them
+_SWITCHES = ("lazyOutput", "verbose", "help", "example", "version")
+_OTHER_NAMES = {
+    "additionalconfspec": "conf",
+    "cacheFile": "file",
+    "dfs": "fs",
+    "h": "help",
+    "info": "help",
+    "jobconf": "D",
+    "v": "verbose",
+    "vv": "verbose",
+}
+_REFUSED = {
+    "archives": "Unpack the archive, and name its folder with -files.",
+    "background": "Let your shell run the command in the background.",
+    "cacheArchive": "Unpack the archive, and name its folder with -files.",
+    "debug": "A failed script's stderr and input are always shown.",
+    "inputreader": "Use -inputformat, or write the job in Python with mrlab.inputs.",
+    "libjars": "It runs no Java.",
+    "mapdebug": "A failed script's stderr and input are always shown.",
+    "reducedebug": "A failed script's stderr and input are always shown.",
+    "tokenCacheFile": "There is no cluster to sign in to.",
+}
+_KNOWN = (*_ONCE, *_REPEATED, *_LISTS, *_SWITCHES)
+_DASHED = [f"-{name}" for name in _KNOWN]
+
+
+def parse(arguments: Sequence[str]) -> Flags:
+    """Return the values of each flag that was given. A leading `jar NAME.jar` is let through.
+
+    >>> parse(["-Da=1", "-input", "x", "y", "-jobconf", "b=2", "-lazyOutput"])
+    {'D': ['a=1', 'b=2'], 'input': ['x', 'y'], 'lazyOutput': []}
+    """
+    words = deque(arguments[2:] if arguments and arguments[0] == "jar" else arguments)
+    flags: Flags = {}
+    while words:
+        name, values = _flag(words.popleft())
+        if name in _SWITCHES:
+            if values:
+                raise JobError(f"-{name} takes no value.")
+        elif name in _LISTS:
+            while words and not words[0].startswith("-"):
+                values.append(words.popleft())
+        elif not values and words and words[0] not in _DASHED:
+            values.append(words.popleft())
+        if not values and name not in _SWITCHES:
+            raise JobError(f"-{name} needs a value.")
+        if name in _ONCE and name in flags:
+            raise JobError(f"-{name} is given twice. Keep one.")
+        flags.setdefault(name, []).extend(values)
+    return flags
+
+
+def _flag(word: str) -> tuple[str, list[str]]:
+    """Return a flag's name, and its value if that is part of the same word."""
+    if word.startswith("-D") and word != "-D":
+        return "D", [word[2:]]
+    match = re.fullmatch(r"--?(\w+)(?:=(.*))?", word, re.DOTALL)
+    if not match:
+        advice = "Put quotes around a command that has spaces."
+        if word.startswith(("–", "—")):
+            advice = "Its dash came from a slide or a PDF. Type a plain - instead."
+        raise JobError(f"Unexpected argument {brief(word)}. {advice}")
+    name = _OTHER_NAMES.get(match[1], match[1])
+    if name in _REFUSED:
+        raise JobError(f"mrlab cannot honour -{name}. {_REFUSED[name]}")
+    if name not in _KNOWN:
+        raise JobError(f"There is no flag -{name}.{did_you_mean(f'-{name}', _DASHED)}")
+    return name, [] if match[2] is None else [match[2]]

@@ -1,0 +1,93 @@
+"""Pairs as the lines that a script reads and prints. Mirrors TextInputWriter, TextOutputReader."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import repeat
+from operator import itemgetter
+from typing import Any
+
+from mrlab.errors import JobError
+from mrlab.inputs.base import Pair
+from mrlab.settings import Conf
+from mrlab.writables import to_text
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """The separators of one side of a job. A combiner uses the reduce side's."""
+
+    input_separator: str = "\t"
+    output_separator: str = "\t"
+    key_fields: int = 1
+
+    @classmethod
+    def of(cls, conf: Conf, side: str) -> "Protocol":
+        """Read the settings of the "map" or the "reduce" side."""
+        fields = f"stream.num.{side}.output.key.fields"
+        separator = f"stream.{side}.output.field.separator"
+        if conf.get_int(fields, 1) < 1:
+            raise JobError(f"The setting {fields!r} must be 1 or more.")
+        if conf.get(separator) == "":
+            raise JobError(f"The setting {separator!r} cannot be empty.")
+        return cls(
+            str(conf.get(f"stream.{side}.input.field.separator", "\t")),
+            str(conf.get(separator, "\t")),
+            conf.get_int(fields, 1),
+        )
+
+    def record_lines(self, records: Iterable[Pair], with_keys: bool) -> Iterator[str]:
+        """Yield a line for each record."""
+        for key, value in records:
+            text = value if type(value) is str else _text(value)
+            yield f"{_text(key)}{self.input_separator}{text}\n" if with_keys else f"{text}\n"
+
+    def group_lines(self, groups: Iterable[Pair]) -> Iterator[str]:
+        """Yield each group as one line per value, so a script must find the groups again."""
+        for key, values in groups:
+            start, values = _text(key) + self.input_separator, list(values)
+            try:
+                rest = f"\n{start}".join(values)
+            except TypeError:  # they came from a Python function, and are not all text
+                rest = f"\n{start}".join(map(_text, values))
+            yield f"{start}{rest}\n"
+
+    def pairs(self, lines: list[str]) -> Iterable[Pair]:
+        """Cut each line after its key fields. A line with too few is all key.
+
+        >>> list(Protocol(output_separator=".", key_fields=2).pairs(["a.b.c.d", "a.b"]))
+        [('a.b', 'c.d'), ('a.b', '')]
+        """
+        separator, count = self.output_separator, self.key_fields
+        if count == 1:
+            return map(itemgetter(0, 2), map(str.partition, lines, repeat(separator)))
+        rows = map(str.split, lines, repeat(separator), repeat(count))
+        return ((separator.join(row[:count]), "".join(row[count:])) for row in rows)
+
+
+def _text(value: Any) -> str:
+    """Java prints a NullWritable so, wherever TextOutputFormat is not there to drop it."""
+    return "(null)" if value is None else to_text(value)
+
+
+class LineCutter:
+    """Turns bytes that arrive in pieces into whole lines, which end at LF, CR or CRLF.
+
+    >>> cutter = LineCutter()
+    >>> cutter.add(b"Cat\\r"), cutter.add(b"\\nDog\\nP"), cutter.add(b"ig"), cutter.add(b"")
+    ([], ['Cat', 'Dog'], [], ['Pig'])
+    """
+
+    def __init__(self) -> None:
+        self._pending = bytearray()
+
+    def add(self, data: bytes) -> list[str]:
+        """Return the lines that are now whole. Empty `data` means that no more will come."""
+        end = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1
+        if data and not end:
+            self._pending += data
+            return []
+        text = (self._pending + data[:end]).decode("utf-8", "surrogateescape")
+        self._pending = bytearray(data[end:])
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return text.removesuffix("\n").split("\n") if text else []

@@ -1,0 +1,142 @@
+"""From a streaming command's flags to an ordinary Job. Mirrors StreamJob.setJobConf."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mrlab import inputs, library
+from mrlab.errors import JobError, brief, did_you_mean
+from mrlab.inputs.base import Input, Pair
+from mrlab.job import Job
+from mrlab.streaming.aggregators import aggregate, aggregate_combiner
+from mrlab.streaming.flags import Flags
+from mrlab.streaming.generic import assignment, job_conf, local_path, read_settings
+from mrlab.streaming.stage import IGNORE_KEY, Script
+from mrlab.streaming.surroundings import as_variables
+
+_REDUCERS = "mapreduce.job.reduces"
+
+# The flags that only give a setting its value.
+_SETTINGS = {
+    "fs": "fs.defaultFS",
+    "jt": "mapreduce.framework.name",
+    "numReduceTasks": _REDUCERS,
+    "outputformat": "mapreduce.job.outputformat.class",
+}
+_TEXT_FORMATS: dict[str, Callable[..., Input]] = {
+    "CombineTextInputFormat": inputs.combined,
+    "KeyValueTextInputFormat": inputs.key_value,
+    "NLineInputFormat": inputs.n_lines,
+    "TextInputFormat": inputs.text,
+}
+_SEQUENCE_FORMATS = ("SequenceFileAsTextInputFormat", "SequenceFileInputFormat")
+_JAVA_CLASS = re.compile(r"(?:[a-z]\w*\.){2,}([A-Z]\w+)")
+
+
+def identity_reducer(key: Any, values: Iterable[Any]) -> Iterator[Pair]:
+    """In the old API, keys that tie in the sort all come out as the first of them."""
+    return ((key, value) for value in values)
+
+
+_MAPPERS = {"IdentityMapper": None, "InverseMapper": library.inverse}
+_REDUCER_CLASSES = {"IdentityReducer": identity_reducer}
+
+
+@dataclass(frozen=True)
+class StreamJob:
+    """A job, with what it reads and where it writes."""
+
+    job: Job
+    source: Input
+    output: str
+    settings: Mapping[str, str]
+
+    @classmethod
+    def of(cls, flags: Flags) -> "StreamJob":
+        """Build the job that these flags describe."""
+        given = {name: values[0] for name, values in flags.items() if values}
+        for required in ("input", "output"):
+            if required not in given:
+                raise JobError(f"-{required} is required. For all the flags, use -help.")
+        if given.get("io", "text") != "text":
+            raise JobError(f"mrlab cannot honour -io {given['io']}. Scripts read and print text.")
+        input_format = given.get("inputformat", "TextInputFormat").rpartition(".")[2]
+        source = _source(input_format, flags["input"])
+
+        settings = _settings(flags, given)
+        conf = {
+            "mapred.mapper.new-api": False,
+            IGNORE_KEY: input_format == "TextInputFormat",
+            **job_conf(settings, [*_commas(flags.get("files", [])), *flags.get("file", [])]),
+        }
+        if "lazyOutput" in flags:
+            conf["mrlab.output.lazy"] = True
+        variables = as_variables(settings) | dict(map(assignment, flags.get("cmdenv", [])))
+        job = Job(**_stages(given, variables), conf=conf)
+        return cls(job, source, local_path(given["output"]), settings)
+
+
+def _settings(flags: Flags, given: Mapping[str, str]) -> dict[str, str]:
+    settings = read_settings(flags.get("conf", []), flags.get("D", []))
+    settings |= {name: given[flag] for flag, name in _SETTINGS.items() if flag in given}
+    if given.get("reducer") == "NONE":
+        settings[_REDUCERS] = "0"
+    if _names_class(given.get("partitioner", "")):
+        settings["mapreduce.job.partitioner.class"] = given["partitioner"]
+    return settings
+
+
+def _stages(given: Mapping[str, str], variables: Mapping[str, str]) -> dict[str, Any]:
+    def stage(role: str, classes: Mapping[str, Any]) -> Any:
+        if not _names_class(given[role]):
+            return Script(given[role], variables)
+        name = given[role].rpartition(".")[2]
+        if name not in classes:
+            raise JobError(
+                f"mrlab cannot honour -{role} {given[role]}, since it runs no Java. "
+                f"Give a command, or {' or '.join(classes)}."
+            )
+        return classes[name]
+
+    stages: dict[str, Any] = {"reducer": identity_reducer}
+    if "mapper" in given:
+        stages["mapper"] = stage("mapper", _MAPPERS)
+    if "combiner" in given:
+        stages["combiner"] = stage("combiner", _REDUCER_CLASSES)
+    if given.get("reducer", "").lower() == "aggregate":
+        if "combiner" in given:
+            raise JobError("-reducer aggregate brings its own combiner. Leave out -combiner.")
+        stages |= {"reducer": aggregate, "combiner": aggregate_combiner}
+    elif given.get("reducer", "NONE") != "NONE":
+        stages["reducer"] = stage("reducer", _REDUCER_CLASSES)
+    if "partitioner" in given and not _names_class(given["partitioner"]):
+        stages["partitioner"] = Script(given["partitioner"], variables)
+    return stages
+
+
+def _names_class(text: str) -> bool:
+    is_class = _JAVA_CLASS.fullmatch(text) or re.fullmatch(
+        r"[A-Z]\w+(Partition|Mapp|Reduc)er", text
+    )
+    return bool(is_class) and not Path(text).exists()
+
+
+def _source(input_format: str, values: list[str]) -> Input:
+    paths = list(map(local_path, _commas(values)))
+    if input_format in _SEQUENCE_FORMATS:
+        return inputs.sequence_file(*paths)
+    if input_format not in _TEXT_FORMATS:
+        known = [*_TEXT_FORMATS, *_SEQUENCE_FORMATS]
+        raise JobError(
+            f"mrlab cannot honour -inputformat {brief(input_format)}."
+            + (did_you_mean(input_format, known) or f" It has {', '.join(known)}.")
+        )
+    return _TEXT_FORMATS[input_format](*paths, errors="surrogateescape")  # bytes pass untouched
+
+
+def _commas(values: Iterable[str]) -> Iterator[str]:
+    """Cut lists of paths at their commas, but not inside a glob's braces or a real file's name."""
+    for value in values:
+        yield from [value] if Path(value).exists() else re.split(r",(?![^{]*\})", value)
