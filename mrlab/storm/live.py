@@ -36,10 +36,10 @@ class StreamExplorer(LiveView):
         self._bolt: str | None = None
         named = {
             "tick": controls.slider("tick", tick, 1, ticks, width=420),
-            "bolt": controls.choice("bolt", bolts, width=180),
-            "tasks": controls.slider("tasks", 1, 1, 6, width=160),
-            "grouping": controls.choice("grouping", NAMED, width=270),
-            "rate": controls.choice("rate", ["any"], width=160),
+            "bolt": controls.menu("bolt", bolts),
+            "tasks": controls.slider("tasks", 1, 1, 6, width=190),
+            "grouping": controls.choice("grouping", NAMED, width=330),
+            "rate": controls.menu("rate", ["any"]),
         }
         named["bolt"].value = bolts[-1]
         self.drop_button = controls.button("Drop a tuple", partial(self.refresh, self._drop_next))
@@ -69,7 +69,7 @@ class StreamExplorer(LiveView):
         self.controls["tick"].value += steps.get(key, 0)
 
     def _show_settings(self, name: str) -> None:
-        """Point the three sliders at another bolt."""
+        """Point the other controls at another bolt."""
         bolt, original = self.topology.components[name], self._original.components[name]
         assert isinstance(bolt, Bolt) and isinstance(original, Bolt)
         self._bolt = name

@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import Any
 
 from mrlab.arguments import check_whole
-from mrlab.engine.attempt import rare_collections
+from mrlab.engine.garbage import rare_collections
 from mrlab.errors import JobError, LimitError, brief
 from mrlab.storm.code import sharing_nothing
 from mrlab.storm.components import Bolt, Component, Spout

@@ -34,11 +34,10 @@ class ClusterExplorer(LiveView):
             {math.ceil(self.timeline.seconds * tenths / 10) for tenths in range(1, 10)}
         )
         losses = [("never", 0), *((f"at {second:,} s", second) for second in moments)]
-        slowness = [(f"{factor}×", factor) for factor in range(1, 9)]
         luck = {
-            "failures": controls.slider(f"{UNLUCKY_TASK} fails", 0, 0, MAX_ATTEMPTS, 190),
-            "lose": controls.choice(f"lose node {UNLUCKY_NODE}", losses, 260),
-            "slow": controls.choice(f"slow node {UNLUCKY_NODE}", slowness, 230),
+            "failures": controls.slider(f"{UNLUCKY_TASK} fails", 0, 0, MAX_ATTEMPTS, 180),
+            "lose": controls.choice(f"lose node {UNLUCKY_NODE}", losses, 310),
+            "slow": controls.slider(f"slow node {UNLUCKY_NODE}", 1, 1, 8, 220),
             "speculate": controls.switch("speculate", False),
         }
         super().__init__(top | luck, rows=[list(top.values()), list(luck.values())])

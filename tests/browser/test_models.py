@@ -33,7 +33,7 @@ def test_a_tuple_is_dropped_and_replayed(page, lab, folder):
     view = first_view(page, lab, folder, "16-streams.ipynb")
     view.locator("[data-click='5']").click()
     view.locator("[data-click='5'] line").wait_for(state="attached")
-    slider(view, "tick").press("End")
+    view.locator(".mrlab-screen").press("End")
     view.get_by_text("1 lost, 1 timed out, 1 replayed").wait_for()
     slider(view, "grouping").press("ArrowRight")
     view.locator("svg").get_by_text("fields(word)").wait_for(state="detached")
