@@ -21,8 +21,10 @@ _LAZY = {
     "explore": "mrlab.explorer",
     "explore_cluster": "mrlab.timeline",
     "simulate": "mrlab.timeline",
+    "compare": "mrlab.job.comparison",
     "corpus": "mrlab.zipf",
     "dataset": "mrlab.datasets",
+    "getmerge": "mrlab.formats.merge",
     "write_corpus": "mrlab.zipf",
 }
 _LAZY_MODULES = ("classroom", "cluster", "hive", "storm", "streaming", "views")

@@ -8,6 +8,7 @@ import click
 from mrlab.errors import MRLabError, did_you_mean
 
 COMMANDS = [
+    "getmerge",
     "lab",
     "run",
     "streaming",

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import lzma
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,10 +29,12 @@ class Codec:
     decompress: Callable[[Buffer, int], bytes]
 
 
-def _inflate(name: str, decompressor: Callable[[], Any], data: Buffer, limit: int) -> bytes:
+def inflate(
+    name: str, decompressor: Callable[[], Any], data: Buffer, limit: int, single: bool = False
+) -> bytes:
     """Decompress one stream after another, as in files that were joined with `cat`."""
     pieces, position = [], 0
-    while position < len(data):
+    while position < len(data) and not (single and position):
         stream = decompressor()
         while not stream.eof:
             feed = data[position : position + _FEED]
@@ -39,7 +42,7 @@ def _inflate(name: str, decompressor: Callable[[], Any], data: Buffer, limit: in
                 raise Damage(f"its {name} data is cut short")
             try:
                 pieces.append(stream.decompress(feed, limit + 1))
-            except (zlib.error, OSError) as error:
+            except (zlib.error, OSError, lzma.LZMAError) as error:
                 raise Damage(f"it does not hold valid {name} data ({error})") from None
             limit -= len(pieces[-1])
             if limit < 0:
@@ -121,21 +124,21 @@ GZIP = Codec(
     ".gz",
     _PACKAGE + "GzipCodec",
     partial(gzip.compress, compresslevel=6, mtime=0),
-    partial(_inflate, "gzip", _gunzipper),
+    partial(inflate, "gzip", _gunzipper),
 )
 BZIP2 = Codec(
     "bzip2",
     ".bz2",
     _PACKAGE + "BZip2Codec",
     bz2.compress,
-    partial(_inflate, "bzip2", bz2.BZ2Decompressor),
+    partial(inflate, "bzip2", bz2.BZ2Decompressor),
 )
 DEFLATE = Codec(
     "deflate",
     ".deflate",
     _PACKAGE + "DefaultCodec",
     zlib.compress,
-    partial(_inflate, "deflate", zlib.decompressobj),
+    partial(inflate, "deflate", zlib.decompressobj),
 )
 SNAPPY = Codec(
     "snappy",

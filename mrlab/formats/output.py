@@ -8,17 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-from mrlab.errors import OutputError, brief
-from mrlab.formats import text
-from mrlab.formats.codecs import codec_named
+from mrlab.errors import OutputError, WritableError, brief
+from mrlab.formats.listing import PathName
+from mrlab.formats.parts import PartFormat
 from mrlab.settings import Conf
-
-_FORMAT = "mapreduce.job.outputformat.class"
-_SEPARATOR = "mapreduce.output.textoutputformat.separator"
-_COMPRESS = "mapreduce.output.fileoutputformat.compress"
-_CODEC = _COMPRESS + ".codec"
-
-_FORMATS = ("text",)
 
 
 class Output:
@@ -26,17 +19,13 @@ class Output:
 
     def __init__(
         self,
-        folder: str | os.PathLike[str],
+        folder: PathName,
         format: str = "text",
         codec: str | None = None,
         conf: Conf | None = None,
     ) -> None:
-        if not isinstance(folder, str | os.PathLike):
-            raise OutputError(f"An output folder is a str or a Path, not {brief(folder)}.")
-        self.folder = Path(folder).expanduser().absolute()
-        self._conf = conf or Conf()
-        self.format = format
-        self._codec = codec_named(codec) if codec else None
+        self.folder = destination(folder)
+        self.format = PartFormat.of(format, codec, conf or Conf())
         self._hidden = hidden_beside(self.folder)
 
     def __enter__(self) -> Self:
@@ -47,9 +36,13 @@ class Output:
 
     def write(self, name: str, keys: Sequence[Any], values: Sequence[Any]) -> Path:
         """Write one part, and return the path that it will have once it is published."""
-        data = text.encode(keys, values, str(self._conf.get(_SEPARATOR, "\t")))
-        if self._codec:
-            name, data = name + self._codec.suffix, self._codec.compress(data)
+        if name.startswith(("_", ".")) or not set(name).isdisjoint("/\\:\0"):
+            raise OutputError(f"A part cannot be called {brief(name)}. Use letters and digits.")
+        name += self.format.suffix
+        try:
+            data = self.format.encode(keys, values)
+        except WritableError as error:
+            raise OutputError(f"Cannot write {self.folder / name}: {error}") from None
         with writing(self.folder):
             (self._hidden / name).write_bytes(data)
         return self.folder / name
@@ -62,6 +55,17 @@ class Output:
                     publish(self._hidden, self.folder)
         finally:
             shutil.rmtree(self._hidden, ignore_errors=True)
+
+
+def destination(name: PathName) -> Path:
+    """Return a path that means the same in every process."""
+    if not isinstance(name, str | os.PathLike) or name == "" or "\0" in os.fspath(name):
+        raise OutputError(f"An output is named by a str or a Path, not by {brief(name)}.")
+    if "://" in os.fspath(name):
+        raise OutputError(
+            f"mrlab writes to local folders, not to {brief(name)}. Give a plain path."
+        )
+    return Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (pathlib's raises for ~draft)
 
 
 def hidden_beside(target: Path) -> Path:

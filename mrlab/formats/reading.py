@@ -1,17 +1,19 @@
 """What every reader of a file shares: its bytes, the words for damage, and the inflation limit."""
 
 import mmap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from mrlab.errors import InputError, JobError
 from mrlab.settings import Conf
+from mrlab.writables import DataInput
 
-Buffer = bytes | bytearray | mmap.mmap
+Buffer = bytes | mmap.mmap
 
 LIMIT_SETTING = "mrlab.limit.inflate.mb"
 _DEFAULT_LIMIT_MB = 512
+_RECORD_COST = 16  # the bytes that even an empty record takes in memory
 
 
 class Damage(Exception):
@@ -73,8 +75,41 @@ class Cursor:
                 f"at byte {self.position:,}, where {self.left:,} are left)"
             )
         self.position += count
-        return bytes(self.data[self.position - count : self.position])
+        return self.data[self.position - count : self.position]
 
     def int32(self) -> int:
         """Return the next four bytes as Java's int."""
         return int.from_bytes(self.take(4), signed=True)
+
+    def vint(self) -> int:
+        """Return the next of Hadoop's variable-length integers."""
+        source = DataInput(self.data[self.position : self.position + 9].ljust(9))
+        number = source.read_vint()
+        self.take(source.position)
+        return number
+
+    def text(self) -> str:
+        """Return the next Text."""
+        return self.take(self.vint()).decode("utf-8", "replace")
+
+
+class Budget:
+    """The bytes that one split may still inflate to, over all its blocks."""
+
+    def __init__(self, limit: int) -> None:
+        self._left = limit
+
+    def expand(self, decompress: Callable[[bytes, int], bytes], data: bytes) -> bytes:
+        """Decompress within the budget."""
+        expanded = decompress(data, self._left)
+        self._spend(len(expanded))
+        return expanded
+
+    def count_records(self, count: int) -> None:
+        """Charge for the records that a block claims to hold, before making any."""
+        self._spend(max(0, count) * _RECORD_COST)
+
+    def _spend(self, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise Inflation

@@ -4,11 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from mrlab.errors import InputError, JobError, brief
+from mrlab.arguments import check_whole
+from mrlab.errors import InputError, JobError
+from mrlab.formats.listing import PathName, check_paths, list_files
 from mrlab.formats.reading import Buffer, inflation_limit, opened
 from mrlab.inputs.base import Input, Records, Split
-from mrlab.inputs.listing import PathName, check_paths, list_files
+from mrlab.inputs.memory import Columns
 from mrlab.settings import Conf
 
 MIN_SIZE = "mapreduce.input.fileinputformat.split.minsize"
@@ -47,6 +50,7 @@ class FileSplit(Split):
     path: Path
     reader: Reader = field(repr=False)
     limit: int = field(repr=False)  # on the bytes that it may decompress to
+    fixed: bool = field(default=False, repr=False)  # no cluster would cut it differently
 
     @property
     def end(self) -> int:
@@ -60,6 +64,19 @@ class FileSplit(Split):
             return self.reader.read(self, data)
 
 
+class FileColumns(Columns):
+    """Records that were decoded from a file all at once."""
+
+    def __init__(
+        self, path: Path, keys: list[Any], values: list[Any], first: int, noun: str
+    ) -> None:
+        super().__init__(keys, values, first, f"{path.name} {noun}")
+        self._path = path
+
+    def file(self, index: int) -> Path:
+        return self._path
+
+
 @dataclass(frozen=True)
 class Files(Input):
     """Files, folders and globs, all read by one reader."""
@@ -71,7 +88,7 @@ class Files(Input):
     def __post_init__(self) -> None:
         check_paths(self.paths)
         if self.split_size is not None:
-            check_count("split_size", self.split_size)
+            check_whole("split_size", self.split_size)
 
     def splits(self, mappers: int | None, conf: Conf) -> list[Split]:
         sizes = self.sizes(conf)
@@ -80,9 +97,12 @@ class Files(Input):
         check_split_count(sum(size for path, size in sizes if self.reader.can_split(path)), step)
         reader, limit = self.reader.configured(conf), inflation_limit(conf)
         return largest_first(
-            FileSplit(path=path, start=start, length=length, reader=reader, limit=limit)
+            FileSplit(
+                path=path, start=start, length=length, reader=reader, limit=limit, fixed=whole
+            )
             for path, size in sizes
-            for start, length in (cut(size, step) if reader.can_split(path) else [(0, size)])
+            for whole in [not reader.can_split(path)]
+            for start, length in ([(0, size)] if whole else cut(size, step))
         )
 
     def sizes(self, conf: Conf) -> list[tuple[Path, int]]:
@@ -136,12 +156,6 @@ def cut(size: int, step: int) -> Iterator[tuple[int, int]]:
 def largest_first(splits: Iterable[Split]) -> list[Split]:
     """Number the tasks as Hadoop does, so that the longest start first."""
     return sorted(splits, key=lambda split: -split.length)
-
-
-def check_count(name: str, count: object) -> None:
-    """Refuse an argument that is not a whole number above 0."""
-    if isinstance(count, bool) or not isinstance(count, int) or count < 1:
-        raise InputError(f"{name} must be a whole number, 1 or more, not {brief(count)}.")
 
 
 def check_split_count(total: int, step: int) -> None:

@@ -25,7 +25,7 @@ ENDING = re.compile(rb"\r\n?|\n")
 _CHUNK = 1 << 16  # bytes turned into records at a time
 
 
-def next_line(data: Buffer, position: int) -> int:
+def next_line(data: Buffer | bytearray, position: int) -> int:
     """Return where the first line that starts after `position` starts.
 
     >>> next_line(b"Cat\\nDog\\nPig", 3), next_line(b"Cat\\nDog\\nPig", 4)
@@ -43,9 +43,16 @@ def _chunks(data: Buffer, start: int, stop: int) -> Iterator[tuple[int, bytes]]:
         start = end
 
 
+def count_lines(data: Buffer, stop: int) -> int:
+    """Count the lines that start before `stop`. The last needs no ending."""
+    return sum(count_endings(c) + (c[-1] not in b"\r\n") for _, c in _chunks(data, 0, stop))
+
+
 class LineRecords(Records):
     """Whole lines, kept as the bytes that they were read as. Records are made a chunk at a time,
     by calls that loop in C."""
+
+    are_lines = True
 
     def __init__(self, split: FileSplit, data: bytes, offset: int, encoding: Encoding) -> None:
         self._split, self._encoding = split, encoding
@@ -93,7 +100,7 @@ class LineRecords(Records):
     @cached_property
     def _firsts(self) -> list[int]:
         """The index of each chunk's first record, and last the number of records."""
-        counts = (count_endings(c) + (c[-1] not in b"\r\n") for _, c in self._chunks)
+        counts = (count_lines(chunk, len(chunk)) for _, chunk in self._chunks)
         return list(accumulate(counts, initial=0))
 
     @cached_property
@@ -107,8 +114,7 @@ class LineRecords(Records):
         with opened(split.path) as data:
             if codec_of(split.path):
                 return _bzip2_lines_before(split, data)
-            stop = next_line(data, split.start)
-            return sum(count_endings(chunk) for _, chunk in _chunks(data, 0, stop))
+            return count_lines(data, next_line(data, split.start))
 
 
 def _modified(path: Path) -> tuple[int, int] | None:
@@ -120,6 +126,7 @@ class LineReader(Reader):
     """Reads `(byte offset, line)`."""
 
     encoding: Encoding
+    always_skips: bool = False  # even at byte 0, where n_lines starts the split after a blank line
 
     def can_split(self, path: Path) -> bool:
         return codec_of(path) in (None, BZIP2) and not self.encoding.is_wide
@@ -135,7 +142,7 @@ class LineReader(Reader):
             offset, lines = _bzip2_lines(split, data)
         else:
             self.encoding.check_start(data[:4], split.path)
-            offset = next_line(data, split.start) if split.start else 0
+            offset = next_line(data, split.start) if split.start or self.always_skips else 0
             lines = data[offset : next_line(data, split.end)]
         if offset == 0:
             self.encoding.check_start(lines[:4], split.path)

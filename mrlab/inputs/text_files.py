@@ -1,14 +1,200 @@
 """The inputs that read a file line by line."""
 
-from mrlab.inputs.base import Input
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice, pairwise
+from pathlib import Path
+
+from mrlab.arguments import check_whole
+from mrlab.errors import InputError, brief
+from mrlab.formats.codecs import codec_of
+from mrlab.formats.listing import PathName
+from mrlab.formats.reading import Buffer, inflation_limit, opened
+from mrlab.inputs.base import Input, Pair, Records, Split
 from mrlab.inputs.encoding import Encoding
-from mrlab.inputs.files import Files
-from mrlab.inputs.lines import LineReader
-from mrlab.inputs.listing import PathName
+from mrlab.inputs.files import (
+    Files,
+    FileSplit,
+    Reader,
+    check_split_count,
+    largest_first,
+    size_setting,
+)
+from mrlab.inputs.lines import ENDING, LineReader, count_lines
+from mrlab.settings import Conf
+
+_SEPARATOR = "mapreduce.input.keyvaluelinerecordreader.key.value.separator"
+_LINES_PER_MAP = "mapreduce.input.lineinputformat.linespermap"
 
 
 def text(
     *paths: PathName, split_size: int | None = None, encoding: str = "utf-8", errors: str = "strict"
 ) -> Input:
-    """Read files as `(byte offset, line)`, like TextInputFormat."""
+    """Read files, folders or globs as `(byte offset, line)`, like TextInputFormat.
+
+    >>> import mrlab
+    >>> len(mrlab.Job().run(text(mrlab.dataset("library.txt"), split_size=10**6)).map_tasks)
+    1
+    """
     return Files(paths, LineReader(Encoding.of(encoding, errors)), split_size)
+
+
+def key_value(
+    *paths: PathName,
+    separator: str | None = None,
+    split_size: int | None = None,
+    encoding: str = "utf-8",
+    errors: str = "strict",
+) -> Input:
+    """Read lines as the text before and after the first tab, like KeyValueTextInputFormat.
+
+    This is how one job reads another's text output: `key_value("counts")`.
+    """
+    lines = LineReader(Encoding.of(encoding, errors))
+    return Files(paths, _KeyValueReader(lines, separator), split_size)
+
+
+def json_lines(
+    *paths: PathName, split_size: int | None = None, encoding: str = "utf-8", errors: str = "strict"
+) -> Input:
+    """Read files with a JSON value on each line as `(byte offset, value)`, skipping blank lines."""
+    return Files(paths, _JsonReader(LineReader(Encoding.of(encoding, errors))), split_size)
+
+
+def n_lines(
+    *paths: PathName, n: int | None = None, encoding: str = "utf-8", errors: str = "strict"
+) -> Input:
+    """Read lines as `text` does, but give each map task `n` of them, like NLineInputFormat.
+
+    >>> import mrlab
+    >>> run = mrlab.Job().run(n_lines(mrlab.dataset("pets.txt"), n=1))
+    >>> len(run.map_tasks) == run.counters["MAP_INPUT_RECORDS"]
+    True
+    """
+    if n is not None:
+        check_whole("n", n)
+    return _NLines(paths, LineReader(Encoding.of(encoding, errors)), n=n)
+
+
+class _Parsed(Records):
+    """Records made from lines, afresh each time."""
+
+    def __init__(self, lines: Records) -> None:
+        self._lines = lines
+
+    def locate(self, index: int) -> str:
+        return self._lines.locate(index)
+
+    def file(self, index: int) -> Path | None:
+        return self._lines.file(index)
+
+
+class _KeyValues(_Parsed):
+    def __init__(self, lines: Records, separator: str) -> None:
+        super().__init__(lines)
+        self._separator = separator
+
+    def __iter__(self) -> Iterator[Pair]:
+        return (line.partition(self._separator)[::2] for _, line in self._lines)
+
+    def pick(self, indexes: Sequence[int]) -> list[Pair]:
+        return [line.partition(self._separator)[::2] for _, line in self._lines.pick(indexes)]
+
+
+class _JsonValues(_Parsed):
+    def __iter__(self) -> Iterator[Pair]:
+        for number, (offset, line) in enumerate(self._lines):
+            if line.strip():
+                yield offset, self._parse(number, line)
+
+    def pick(self, indexes: Sequence[int]) -> list[Pair]:
+        numbers = [self._numbers[index] for index in indexes]
+        picked = zip(numbers, self._lines.pick(numbers))
+        return [(offset, self._parse(number, line)) for number, (offset, line) in picked]
+
+    def locate(self, index: int) -> str:
+        return self._lines.locate(self._numbers[index])
+
+    @cached_property
+    def _numbers(self) -> list[int]:
+        return [number for number, (_, line) in enumerate(self._lines) if line.strip()]
+
+    def _parse(self, number: int, line: str) -> object:
+        try:
+            return json.loads(line)
+        except (ValueError, RecursionError) as error:
+            raise InputError(
+                f"{self._lines.locate(number)} is not JSON ({getattr(error, 'msg', error)}): "
+                f"{brief(line)}\nEach line must hold one whole value. For a file that is one "
+                "JSON document, use mrlab.inputs.whole_files and json.loads."
+            ) from None
+
+
+@dataclass(frozen=True)
+class _OverLines(Reader):
+    lines: LineReader
+
+    def can_split(self, path: Path) -> bool:
+        return self.lines.can_split(path)
+
+
+class _JsonReader(_OverLines):
+    def read(self, split: FileSplit, data: Buffer) -> Records:
+        return _JsonValues(self.lines.read(split, data))
+
+
+@dataclass(frozen=True)
+class _KeyValueReader(_OverLines):
+    separator: str | None
+
+    def configured(self, conf: Conf) -> Reader:
+        separator = conf.get(_SEPARATOR, "\t") if self.separator is None else self.separator
+        if not (isinstance(separator, str) and len(separator) == 1 and separator.isascii()):
+            raise InputError(
+                f"The separator must be one ASCII character, not {brief(separator)}: "
+                "Hadoop would use only its first byte."
+            )
+        return replace(self, separator=separator)
+
+    def read(self, split: FileSplit, data: Buffer) -> Records:
+        return _KeyValues(self.lines.read(split, data), str(self.separator))
+
+
+@dataclass(frozen=True)
+class _NLines(Files):
+    reader: LineReader
+    n: int | None = None
+
+    def splits(self, mappers: int | None, conf: Conf) -> list[Split]:
+        paths = [path for path, _ in self.sizes(conf)]
+        total = sum(map(self._count, paths))
+        hinted = -(-total // mappers) if mappers else 1
+        n = self.n or size_setting(conf, _LINES_PER_MAP) or hinted or 1
+        check_split_count(total, n)
+        return largest_first(split for path in paths for split in self._cut(path, n, conf))
+
+    def _count(self, path: Path) -> int:
+        if codec_of(path) or self.reader.encoding.is_wide:
+            raise InputError(
+                f"n_lines cannot start reading in the middle of {path.name}, since it is "
+                "compressed or UTF-16. Save it as plain UTF-8, or use mrlab.inputs.text."
+            )
+        with opened(path) as data:
+            return count_lines(data, len(data))
+
+    def _cut(self, path: Path, n: int, conf: Conf) -> Iterator[Split]:
+        """Boundaries sit one byte early, since a line that starts on one goes to the left."""
+        with opened(path) as data:
+            ends = [ending.end() for ending in islice(ENDING.finditer(data), n - 1, None, n)]
+            bounds = sorted({0, *ends, len(data)})
+        for begin, end in pairwise(bounds):
+            yield FileSplit(
+                path=path,
+                start=max(0, begin - 1),
+                length=end - begin if begin else end - 1,
+                reader=replace(self.reader, always_skips=begin > 0),
+                limit=inflation_limit(conf),
+                fixed=bool(self.n) or _LINES_PER_MAP in conf,
+            )

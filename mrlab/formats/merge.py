@@ -1,0 +1,50 @@
+"""Join a job's parts into one file. Mirrors `hadoop fs -getmerge`."""
+
+from pathlib import Path
+
+from mrlab.errors import InputError
+from mrlab.formats.codecs import codec_of, contents
+from mrlab.formats.listing import PathName, check_paths, list_files
+from mrlab.formats.output import destination, hidden_beside, publish, refuse_existing, writing
+from mrlab.formats.reading import inflation_limit, opened
+from mrlab.settings import Conf
+
+
+def getmerge(source: PathName, target: PathName, *, newline: bool = False) -> Path:
+    """Join the text files of a folder or glob, in name order, into one new file.
+
+    Compressed parts are unpacked, and the target is compressed if its suffix says so. `newline`
+    adds a line ending after each file, like Hadoop's `-nl`.
+
+    >>> import tempfile, mrlab
+    >>> with tempfile.TemporaryDirectory() as scratch:
+    ...     merged = getmerge(mrlab.dataset("pets.txt"), Path(scratch, "all.txt"))
+    ...     merged.read_bytes() == mrlab.dataset("pets.txt").read_bytes()
+    True
+    """
+    check_paths([source])
+    target = destination(target)
+    refuse_existing(target)
+    files, codec, hidden = list_files([source], Conf()), codec_of(target), hidden_beside(target)
+    if not files:
+        raise InputError(f"{source} holds no files to merge.")
+    try:
+        with writing(target):
+            with hidden.open("wb") as out:
+                for data in (_text_of(path) + b"\n" * newline for path in files):
+                    out.write(codec.compress(data) if codec and data else data)
+            publish(hidden, target)
+    finally:
+        if hidden.exists():
+            hidden.unlink()
+    return target
+
+
+def _text_of(path: Path) -> bytes:
+    with opened(path) as data:
+        if data[:4] in (b"SEQ\x06", b"Obj\x01"):
+            raise InputError(
+                f"{path} is a binary file with a header, so joining it to others would spoil it.\n"
+                "Read the folder with a job that has one reducer, and save that."
+            )
+        return contents(path, data, inflation_limit(Conf()))

@@ -1,0 +1,167 @@
+"""The inputs for many small files: several files to a split, or a file to a record."""
+
+import os
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate, chain, pairwise
+from pathlib import Path
+
+from mrlab.formats.codecs import contents
+from mrlab.formats.listing import PathName
+from mrlab.formats.reading import Buffer, inflation_limit
+from mrlab.inputs.base import Input, Pair, Records, Split
+from mrlab.inputs.encoding import Encoding
+from mrlab.inputs.files import (
+    MAX_SIZE,
+    FileColumns,
+    Files,
+    FileSplit,
+    Reader,
+    check_split_count,
+    largest_first,
+    size_setting,
+)
+from mrlab.inputs.lines import LineReader
+from mrlab.settings import Conf
+
+
+def combined(
+    *paths: PathName, split_size: int | None = None, encoding: str = "utf-8", errors: str = "strict"
+) -> Input:
+    """Read lines as `text` does, but pack files into splits, like CombineTextInputFormat.
+
+    >>> import mrlab
+    >>> len(mrlab.Job().run(combined(mrlab.dataset("stories"))).map_tasks)
+    1
+    """
+    return _Combined(paths, LineReader(Encoding.of(encoding, errors)), split_size)
+
+
+def whole_files(*paths: PathName, encoding: str | None = "utf-8", errors: str = "strict") -> Input:
+    """Read each file as one record, `(name, text)`, or `(name, bytes)` if `encoding` is None.
+
+    >>> import mrlab
+    >>> [name for name, text in mrlab.Job().run(whole_files(mrlab.dataset("pets.txt"))).output]
+    ['pets.txt']
+    """
+    return _WholeFiles(
+        paths, _WholeReader(None if encoding is None else Encoding.of(encoding, errors))
+    )
+
+
+class _Joined(Records):
+    """The records of several pieces, one piece after another."""
+
+    def __init__(self, pieces: Sequence[Records]) -> None:
+        self._pieces = pieces
+        self.are_lines = all(piece.are_lines for piece in pieces)
+        self.are_lines = all(piece.are_lines for piece in pieces)
+
+    def __iter__(self) -> Iterator[Pair]:
+        return chain.from_iterable(self._pieces)
+
+    def pick(self, indexes: Sequence[int]) -> list[Pair]:
+        picked: list[Pair] = []
+        for piece, (first, stop) in zip(self._pieces, pairwise(self._firsts)):
+            wanted = indexes[len(picked) : bisect_left(indexes, stop)]
+            picked += piece.pick([index - first for index in wanted])
+        return picked
+
+    def locate(self, index: int) -> str:
+        piece, index = self._find(index)
+        return piece.locate(index)
+
+    def file(self, index: int) -> Path | None:
+        piece, index = self._find(index)
+        return piece.file(index)
+
+    def _find(self, index: int) -> tuple[Records, int]:
+        number = min(bisect_right(self._firsts, index), len(self._pieces)) - 1
+        return self._pieces[number], index - self._firsts[number]
+
+    @cached_property
+    def _firsts(self) -> list[int]:
+        return list(accumulate((sum(1 for _ in piece) for piece in self._pieces), initial=0))
+
+
+@dataclass(frozen=True, kw_only=True)
+class CombinedSplit(Split):
+    """Pieces of several files. Mirrors CombineFileSplit."""
+
+    pieces: Sequence[FileSplit] = field(repr=False)
+
+    def read(self) -> Records:
+        return _Joined([piece.read() for piece in self.pieces])
+
+
+class _Combined(Files):
+    def splits(self, mappers: int | None, conf: Conf) -> list[Split]:
+        sizes = self.sizes(conf)
+        total, limit = sum(size for _, size in sizes), inflation_limit(conf)
+        goal = _goal(total, mappers, self.split_size, conf) or total + 1
+        check_split_count(total, goal)
+        pieces = (
+            FileSplit(path=path, start=start, length=length, reader=self.reader, limit=limit)
+            for path, size in sizes
+            for start, length in (_chop(size, goal) if self.reader.can_split(path) else [(0, size)])
+        )
+        return largest_first(_gather(pieces, goal))
+
+
+def _goal(total: int, mappers: int | None, stated: int | None, conf: Conf) -> int:
+    """Return the smallest split size that anything asks for, or 0 if nothing does."""
+    hinted = -(-total // mappers) if mappers else 0
+    return min(filter(None, [stated, hinted, size_setting(conf, MAX_SIZE)]), default=0)
+
+
+def _chop(size: int, most: int) -> Iterator[tuple[int, int]]:
+    """Cut a large file into pieces. What is left between one and two pieces is halved."""
+    start = 0
+    while (left := size - start) > most:
+        length = left // 2 if left < 2 * most else most
+        yield start, length
+        start += length
+    yield start, left
+
+
+def _gather(pieces: Iterable[FileSplit], goal: int) -> Iterator[Split]:
+    """Close a split as soon as it reaches the goal, so it may overshoot."""
+    held: list[FileSplit] = []
+    length = 0
+    for piece in pieces:
+        held.append(piece)
+        length += piece.length
+        if length >= goal:
+            yield CombinedSplit(pieces=held, length=length)
+            held, length = [], 0
+    if held:
+        yield CombinedSplit(pieces=held, length=length)
+
+
+@dataclass(frozen=True)
+class _WholeReader(Reader):
+    encoding: Encoding | None
+    root: Path = Path()  # names start from here, so that no two files share one
+
+    def read(self, split: FileSplit, data: Buffer) -> Records:
+        raw = contents(split.path, data, split.limit) if self.encoding else data[:]
+        whole = self.encoding.decode_file(raw, split.path) if self.encoding else raw
+        name = split.path.relative_to(self.root).as_posix()
+        return FileColumns(split.path, [name], [whole], 0, "record")
+
+
+@dataclass(frozen=True)
+class _WholeFiles(Files):
+    reader: _WholeReader
+
+    def splits(self, mappers: int | None, conf: Conf) -> list[Split]:
+        sizes = self.sizes(conf)
+        if not sizes:
+            return []
+        root = Path(os.path.commonpath([path.parent for path, _ in sizes]))
+        reader, limit = replace(self.reader, root=root), inflation_limit(conf)
+        pieces = [FileSplit(path=p, length=size, reader=reader, limit=limit) for p, size in sizes]
+        goal = _goal(sum(size for _, size in sizes), mappers, None, conf)
+        return largest_first(_gather(pieces, goal) if goal else pieces)

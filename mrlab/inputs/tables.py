@@ -1,0 +1,154 @@
+"""CSV and TSV files as rows.
+
+A quoted field may hold a line ending, and a column's type depends on all of it. So a table is
+read whole before it is cut, and its splits are runs of rows, not ranges of bytes.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mrlab.arguments import check_whole
+from mrlab.errors import InputError, brief, did_you_mean
+from mrlab.formats.codecs import contents
+from mrlab.formats.listing import PathName, check_paths, list_files
+from mrlab.formats.reading import inflation_limit, opened
+from mrlab.inputs.base import Input, Split
+from mrlab.inputs.cells import Column, Spelling
+from mrlab.inputs.csv_text import Layout, read_sheet
+from mrlab.inputs.encoding import Encoding
+from mrlab.inputs.files import check_split_count, cut, split_size
+from mrlab.inputs.rows import Rows, RowSplit
+from mrlab.settings import Conf
+from mrlab.writables import all_atoms
+
+Parser = Callable[[str], Any]
+
+
+def table(
+    *paths: PathName,
+    types: Mapping[str, Parser] | Parser | None = None,
+    missing: Iterable[str] = (),
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    thousands: str | None = None,
+    header: int | None = None,
+    names: Sequence[str] | None = None,
+    quotes: bool = True,
+    encoding: str = "utf-8",
+    errors: str = "strict",
+) -> Input:
+    """Read CSV or TSV files as `(position, row as a dict)`, with numbers as numbers.
+
+    >>> import mrlab
+    >>> mrlab.Job().run(table(mrlab.dataset("airlines.csv"))).output[0]
+    (0, {'carrier': '9E', 'name': 'Endeavor Air Inc.'})
+    """
+    check_paths(paths)
+    _check_marks(delimiter, decimal, thousands)
+    if header is not None:
+        check_whole("header (a line's number)", header)
+    parsers = types.values() if isinstance(types, Mapping) else [types or str]
+    if not all(map(callable, parsers)):
+        raise InputError(f"types takes a dict such as {{'zip': str}}, not {brief(types)}.")
+    markers = _texts("missing", [missing] if isinstance(missing, str) else missing)
+    return _Table(
+        paths,
+        Encoding.of(encoding, errors),
+        Layout(delimiter, header, None if names is None else _texts("names", names), quotes),
+        Spelling(decimal, thousands, frozenset({"", *markers})),
+        dict(types) if isinstance(types, Mapping) else types,
+    )
+
+
+def _check_marks(delimiter: object, decimal: object, thousands: object) -> None:
+    if delimiter is not None and not (
+        isinstance(delimiter, str) and len(delimiter) == 1 and delimiter not in '"\r\n'
+    ):
+        raise InputError(f"delimiter must be one character, such as ';', not {brief(delimiter)}.")
+    if decimal not in (None, ".", ","):
+        raise InputError(f"decimal must be '.' or ',', not {brief(decimal)}.")
+    if thousands not in (None, *",.'’ ") or thousands == (decimal or "."):
+        raise InputError(
+            f"thousands must be a comma, point, space or apostrophe, and differ from "
+            f"decimal={decimal or '.'!r}; it is {brief(thousands)}."
+        )
+
+
+def _texts(name: str, items: Any) -> list[str]:
+    texts = list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [None]
+    if not all(isinstance(text, str) for text in texts):
+        raise InputError(f"{name} takes a list of strings, not {brief(items)}.")
+    return texts
+
+
+@dataclass
+class _Table(Input):
+    paths: Sequence[PathName]
+    encoding: Encoding = field(repr=False)
+    layout: Layout = field(repr=False)
+    spelling: Spelling = field(repr=False)
+    types: dict[str, Parser] | Parser | None = field(repr=False)
+    # What was last read, and its rows: moving a slider need not parse the same bytes again.
+    _files: list[tuple[Path, bytes]] = field(default_factory=list, repr=False)
+    _tables: list[Rows] = field(default_factory=list, repr=False)
+
+    def splits(self, mappers: int | None, conf: Conf) -> list[Split]:
+        files = [(path, _bytes_of(path, conf)) for path in list_files(self.paths, conf)]
+        if files != self._files:
+            self._tables, self._files = self._parse(files), files
+        total = sum(len(data) for _, data in files)
+        step = split_size(total, mappers, None, conf)
+        check_split_count(total, step)
+        splits: list[Split] = []
+        for (path, data), whole in zip(files, self._tables):
+            count = max(1, len(whole.positions))
+            for rows in whole.cut(len(list(cut(len(data), step)))):
+                start, end = (
+                    len(data) * at // count for at in (rows.positions.start, rows.positions.stop)
+                )
+                splits.append(RowSplit(rows=rows, path=path, start=start, length=end - start))
+        return splits
+
+    def _parse(self, files: list[tuple[Path, bytes]]) -> list[Rows]:
+        sheets = [
+            read_sheet(self.encoding.decode_file(data, path), path, self.layout)
+            for path, data in files
+        ]
+        by_name: defaultdict[str, list[Column]] = defaultdict(list)
+        for sheet in sheets:
+            for name, column in sheet.columns.items():
+                by_name[name].append(column)
+        types = self._stated_types(list(by_name))
+        values = {
+            name: self.spelling.values(name, by_name[name], types.get(name)) for name in by_name
+        }
+        mutable = frozenset(name for name in types if not all_atoms(values.get(name, {}).values()))
+        return [
+            Rows(
+                {n: list(map(values[n].__getitem__, c.cells)) for n, c in sheet.columns.items()},
+                range(len(sheet.lines)),
+                path,
+                sheet.lines,
+                mutable,
+            )
+            for (path, _), sheet in zip(files, sheets)
+        ]
+
+    def _stated_types(self, names: list[str]) -> Mapping[str, Parser | None]:
+        if not isinstance(self.types, dict):
+            return dict.fromkeys(names, self.types)
+        for name in self.types:
+            if names and name not in names:
+                raise InputError(
+                    f"types names the column {brief(name)}, but the columns are {brief(names)}."
+                    + did_you_mean(str(name), names)
+                )
+        return self.types
+
+
+def _bytes_of(path: Path, conf: Conf) -> bytes:
+    with opened(path) as data:
+        return contents(path, data, inflation_limit(conf))
