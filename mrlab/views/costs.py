@@ -74,26 +74,26 @@ def cost_strip(costs: Costs, width: float, *, loads: bool = True) -> Picture:
     left = width - 8 - chart
     for y, words in [(27, "pairs per"), (43, "reducer")]:
         parts.append(svg.text(left - 10, y, words, size=13, fill=MUTED, anchor="end"))
-    parts.append(svg.group(_bars(costs.loads, chart, STRIP - 4, 12), x=left, y=4))
+    parts.append(svg.group(load_bars(costs.loads, chart, STRIP - 4, 12), x=left, y=4))
     return Picture(width, STRIP, "".join(parts), str(costs))
 
 
-def load_chart(trace: Trace, width: float = 620, most: int = 0) -> Picture:
-    """Return a bar for each reducer. The scale goes up to `most`, if that is more than any."""
+def load_chart(trace: Trace) -> Picture:
+    """Return a bar for each reducer, and a line at an even share."""
     costs = Costs.of(trace)
-    loads, height = costs.loads, 190
+    loads, width, height = costs.loads, 620, 190
     idle = loads.count(0)
     verdict = f"The busiest gets {max(loads):,}, which is {costs.busiest:.1f} × an even share"
     verdict += f"; {idle:,} {'is' if idle == 1 else 'are'} idle." if idle else "."
     title = f"{plural(costs.pairs, 'pair')} over {plural(len(loads), 'reducer')}"
     chart = width - 64
-    even = _level(costs.pairs / len(loads), max(most, *loads), height, 13)
+    even = _level(costs.pairs / len(loads), max(loads), height, 13)
     body = svg.text(8, 14, title, size=15, bold=True)
     body += svg.text(8, 34, verdict, size=13, fill=MUTED, width=width - 16)
     body += svg.group(
         svg.line(0, even, chart + 4, even, stroke_dasharray="4 4"),
         svg.text(chart + 8, even, "even", size=13, fill=MUTED),
-        _bars(loads, chart, height, 13, most),
+        load_bars(loads, chart, height, 13),
         svg.text(chart / 2, height + 9, "reducer", size=13, fill=MUTED, anchor="middle"),
         x=8,
         y=50,
@@ -107,7 +107,7 @@ def _level(load: float, most: int, height: float, size: float) -> float:
     return floor - (floor - size - 3) * load / max(most, 1)
 
 
-def _bars(loads: Sequence[int], width: float, height: float, size: float, most: int = 0) -> str:
+def load_bars(loads: Sequence[int], width: float, height: float, size: float, most: int = 0) -> str:
     """Draw a bar for each reducer, or for the busiest of each few if there are very many."""
     each = ceil(len(loads) / _MOST_BARS)
     bars = {first: max(loads[first : first + each]) for first in range(0, len(loads), each)}

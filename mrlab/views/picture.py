@@ -14,6 +14,7 @@ from mrlab.views.text import SANS, escape, wrap
 
 WIDTH = 860  # fits a notebook on a 1280 by 720 projector, with the file browser open
 
+_NOTICE_LINES = 14
 _LIVE_ONLY = re.compile(r' data-(?:id|from|click)="[^"]*"|<title>[^<]*</title>')
 
 
@@ -105,6 +106,8 @@ def notice(message: str, tone: theme.Tone = theme.WARN, width: float = WIDTH) ->
         for code in [paragraph.startswith("  ")]
         for line in wrap(paragraph, width - 32, 13 if code else svg.SIZE, mono=code)
     ]
+    if len(lines) > _NOTICE_LINES:
+        lines[_NOTICE_LINES - 1 :] = [("…", False)]
     height = 12 + 19 * len(lines)
     body = [svg.rect(0, 0, width, height, rx=6, fill=tone.soft, fill_opacity=0.55)]
     body.append(svg.rect(0, 0, 4, height, rx=2, fill=tone.strong))

@@ -73,7 +73,7 @@ def fit(
     """Cut a line to `width` pixels, with an ellipsis if anything was lost.
 
     >>> fit("incomprehensible", 60)
-    'incomp…'
+    'incom…'
     """
     most = max(1, int(width))  # no more characters than pixels, so that a huge text costs little
     shown = visible(text[: most + 1])

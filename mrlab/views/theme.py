@@ -36,10 +36,10 @@ def _mix(colour: str, grey: int, share: float) -> str:
     return "#" + bytes(round(share * c + (1 - share) * grey) for c in channels).hex()
 
 
-def _tone(colour: str) -> Tone:
+def _tone(colour: str, depth: float = 0.26) -> Tone:
     return Tone(
         strong=_colour(colour, _mix(colour, 255, 0.68)),
-        soft=_colour(_mix(colour, 255, 0.28), _mix(colour, 24, 0.42)),
+        soft=_colour(_mix(colour, 255, depth), _mix(colour, 24, 0.28 + depth / 2)),
     )
 
 
@@ -50,9 +50,14 @@ BAD = _tone("#c81e1e")
 GREY = _tone("#64748b")
 
 # Neighbours in this list are far apart in hue, so that 0, 1, 2 or "a", "b", "c" stand apart.
-_HUES = """#2563eb #f97316 #16a34a #db2777 #7c3aed #d9a400 #0d9488 #dc2626
-           #0ea5e9 #92400e #74b30c #c026d3 #3730a3 #f4697f #06b6d4 #6b7a1a"""
-TONES = [_tone(hue) for hue in _HUES.split()]
+# Those that are close in hue differ in the depth of their tint.
+_HUES = {
+    "#2563eb": 0.30, "#f97316": 0.45, "#16a34a": 0.24, "#db2777": 0.20,
+    "#7c3aed": 0.22, "#dcae00": 0.48, "#0d9488": 0.42, "#dc2626": 0.40,
+    "#0ea5e9": 0.18, "#92400e": 0.28, "#74b30c": 0.48, "#c026d3": 0.38,
+    "#475569": 0.26, "#d98a06": 0.20, "#06b6d4": 0.46, "#6b7a1a": 0.36,
+}  # fmt: skip
+TONES = [_tone(hue, depth) for hue, depth in _HUES.items()]
 
 
 def key_tone(key: object) -> Tone:
@@ -65,7 +70,7 @@ def key_tone(key: object) -> Tone:
         return TONES[key % len(TONES)]
     number = 0
     for character in key[:80] if isinstance(key, str) else brief(key):
-        number = (number * 3015 + ord(character)) % 65521
+        number = (number * 1835 + ord(character)) % 65521
     return TONES[number % len(TONES)]
 
 

@@ -105,3 +105,8 @@ class Notebook:
         self.command("apputils:change-theme", theme="JupyterLab Dark")
         self.page.wait_for_selector("body[data-jp-theme-light=false]", state="attached")
         self.page.wait_for_selector("#jupyterlab-splash", state="detached")
+
+
+def slider(within, label):
+    """Return the handle of the slider that has this label."""
+    return within.locator(".widget-slider", has_text=label).locator(".noUi-handle")

@@ -45,9 +45,10 @@ def pair_face(
 def _fit_value(value: str, tally: str, room: float) -> str:
     """Cut a list of values after a comma, and say how many there are."""
     if tally and text_width(value) > room:
-        start = fit(value[:-1], room - text_width(f"]{tally}"))
-        whole = start.rpartition(", ")[0]
-        value = f"{whole}…]{tally}" if whole else f"{start}]{tally}" if len(start) > 2 else tally
+        start = fit(value[:-1], room - text_width(f" …]{tally}"))
+        whole = start[: start.rfind(", ") + 1]
+        value = f"{whole} …]{tally}" if whole else f"[…]{tally}"
+        value = value if text_width(value) <= room else tally.strip()
     return fit(value, room)
 
 

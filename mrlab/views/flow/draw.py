@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from mrlab.errors import plural
 from mrlab.views import svg
 from mrlab.views.flow.chips import BADGE, CHIP, badge, chip_face
-from mrlab.views.flow.layout import ARROW, HEAD, PAD, Area, Layout, tally
+from mrlab.views.flow.layout import ARROW, HEAD, PAD, ROW, Area, Layout, tally
 from mrlab.views.flow.scene import OTHERS, TITLES, Chip, Scene, Side, Task
 from mrlab.views.theme import ACCENT, BAD, GREY, INK, MUTED, PANEL, PAPER, RULE
 
@@ -75,8 +75,8 @@ def _bands(scene: Scene, layout: Layout) -> Iterator[str]:
         start, end = y[0][sender] + thick / 2, y[1][receiver] + thick / 2
         y[0][sender] += thick
         y[1][receiver] += thick
-        ends = column.x, start, column.right, end
-        bands.append(svg.curve(*ends, stroke=None, stroke_width=max(thick, 1)))
+        width = max(thick, 1)
+        bands.append(svg.curve(column.x, start, column.right, end, stroke=None, stroke_width=width))
     yield svg.group(*bands, stroke=GREY.strong, stroke_opacity=0.15 if scene.focused else 0.34)
 
 
@@ -157,26 +157,32 @@ def _lanes(chips: list[Chip], layout: Layout, panel: Area) -> Iterator[str]:
 
 
 def _links(lit: list[tuple[str, Chip]], layout: Layout) -> Iterator[str]:
-    """Draw single lines, but only along the lit path. Each bends in the gap before its stage."""
-    shown, n = {chip.id for _, chip in lit}, svg.number
+    """Draw single lines, but only along the lit path."""
+    shown = {chip.id for _, chip in lit}
     for stage, chip in lit:
-        end, column = layout.chips[chip.id], layout.columns[stage]
-        leaves = layout.columns["partition"].x - PAD if stage == "shuffle" else column.x - ARROW
-        bend = n((leaves + column.x) / 2)
+        enters = layout.columns[stage].x
+        leaves = layout.columns["partition"].x - PAD if stage == "shuffle" else enters - ARROW
         for source in chip.sources:
             if source.id in shown:
-                start, tone = layout.chips[source.id], source.tone or chip.tone or GREY
-                y1, y2 = n(start.middle), n(end.middle)
-                d = f"M{n(start.right)} {y1}H{n(leaves)}"
-                d += f"C{bend} {y1} {bend} {y2} {n(column.x)} {y2}H{n(end.x)}"
-                yield svg.tag(
-                    "path",
-                    d=d,
-                    fill="none",
-                    stroke=tone.strong,
-                    stroke_width=2,
-                    data_id=source.id + chip.id,
+                route = _route(
+                    layout, layout.chips[source.id], leaves, enters, layout.chips[chip.id]
                 )
+                colour = (source.tone or chip.tone or GREY).strong
+                name = source.id + chip.id
+                yield svg.tag(
+                    "path", d=route, fill="none", stroke=colour, stroke_width=2, data_id=name
+                )
+
+
+def _route(layout: Layout, start: Area, leaves: float, enters: float, end: Area) -> str:
+    """Bend in the gap between two stages, and pass under any chip that is in the way."""
+    blocked = any(a.y == start.y and start.right < a.x < leaves for a in layout.chips.values())
+    y1 = start.middle + ROW / 2 * blocked
+    y2 = end.middle + ROW / 2 * (end.x - enters > 1)
+    bend = (leaves + enters) / 2
+    numbers = [start.right, start.middle, start.right + 2, y1, leaves, bend, y1, bend, y2, enters]
+    numbers += [y2, max(enters, end.x - 2), end.x, end.middle]
+    return "M{} {}L{} {}H{}C{} {} {} {} {} {}H{}L{} {}".format(*map(svg.number, numbers))
 
 
 def _chip(scene: Scene, layout: Layout, stage: str, chip: Chip) -> str:

@@ -91,7 +91,7 @@ def _columns(scene: Scene, width: float, room: float) -> dict[str, Column]:
         for stage in side.stages
     }
     frames = sum(2 * PAD + ARROW * (len(side.stages) - 1) for side in scene.sides)
-    band = BAND * (len(scene.sides) - 1)
+    band: float = BAND * (len(scene.sides) - 1)
     free = width - 2 - frames - band
     _widen(scene, columns, free, room)
     _share(columns, free)

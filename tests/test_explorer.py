@@ -1,0 +1,185 @@
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+
+import mrlab
+from mrlab.errors import InputError, JobError
+from mrlab.library import token_count, total
+from mrlab.views.live import WIDGET_MIME
+from tests.views.reading import chips, lit, pairs, still, texts
+
+LINES = ["Cat Dog", "Cat Pig Bird", "Dog Dog"]
+JOB = mrlab.Job(token_count, total, combiner=total, reducers=2)
+
+
+def by_length(key, value, reducers):
+    return len(key) - 3
+
+
+def click(view, stage, key):
+    [chip, *_] = [chip for chip in chips(view.svg, stage) if chip.key == key]
+    view.refresh(lambda: view.on_click(chip.id))
+
+
+def test_each_control_gives_the_run_that_the_job_would():
+    view = mrlab.explore(JOB, LINES)
+    for name, value in {"reducers": 3, "mappers": 2, "combiner": False}.items():
+        view.controls[name].value = value
+    view.controls["partitioner"].value = "String hash"
+    job = JOB.replace(reducers=3, combiner=None, partitioner=mrlab.partitioners.java_string_hash)
+    run = job.run(LINES, mappers=2)
+    assert (view.run.parts, view.run.counters) == (run.parts, run.counters)
+    assert pairs(view.svg, "shuffle") == pairs(run.picture().svg, "shuffle")
+
+
+@pytest.mark.parametrize("job", [JOB, JOB.replace(combiner=None), mrlab.Job(reducers=0)])
+@pytest.mark.parametrize("lines", [LINES, []])
+def test_every_control_works_at_both_ends(job, lines):
+    view = mrlab.explore(job, lines)
+    for _ in range(2):
+        for name in ("mappers", "partitioner", "reducers", "step", "hide"):
+            control = view.controls[name]
+            if hasattr(control, "options"):
+                stops = (control.options[0], control.options[-1])
+            else:
+                stops = (control.min, control.max)
+            for control.value in stops:
+                assert view.error is None
+        view.controls["combiner"].value ^= True
+
+
+def test_a_map_only_job_can_be_given_reducers_and_lose_them_again():
+    view = mrlab.explore(mrlab.Job(token_count, reducers=0), LINES)
+    view.controls["reducers"].value = 1
+    assert len(chips(view.svg, "reduce")) == 7
+    view.controls["reducers"].value = 0
+    assert view.error is None
+    assert [key for key, _ in view.run.output] == " ".join(LINES).split()
+
+
+def test_the_ranges_stop_sorts_the_whole_output():
+    view = mrlab.explore(JOB.replace(reducers=3), LINES)
+    view.controls["partitioner"].value = "ranges"
+    assert view.run.output == sorted(view.run.output)
+    assert all(view.run.parts)
+
+
+def test_the_jobs_own_partitioner_is_the_first_stop():
+    view = mrlab.explore(JOB.replace(partitioner=by_length), LINES, partitioners=[lambda *_: 0])
+    own, extra, hashed, *_ = view.controls["partitioner"].options
+    assert (own, hashed) == ("by_length", "Hadoop hash")
+    view.controls["partitioner"].value = extra
+    assert view.run.parts[1] == []
+
+
+def test_only_the_mappers_slider_maps_again(capsys):
+    def mapper(offset, line):
+        print("mapped")
+        yield line, 1
+
+    view = mrlab.explore(JOB.replace(mapper=mapper), LINES)
+    for name, value in {"reducers": 5, "partitioner": "ranges", "combiner": False}.items():
+        view.controls[name].value = value
+    assert capsys.readouterr().out.count("mapped") == 3
+    view.controls["mappers"].value = 2
+    assert capsys.readouterr().out.count("mapped") == 3
+
+
+def test_a_failure_is_drawn_and_the_view_recovers():
+    view = mrlab.explore(JOB.replace(partitioner=by_length), [*LINES, "Horse"])
+    assert "illegal partition, 2" in " ".join(texts(view.svg))
+    assert ("Horse", "1") in pairs(view.svg, "map")
+    view.controls["reducers"].value = 3
+    assert view.error is None
+    assert view.run.parts[2] == [("Horse", 1)]
+
+
+def test_a_chip_keeps_its_id_when_it_moves_to_another_reducer():
+    view = mrlab.explore(JOB, LINES)
+    before = {chip.id: chip.y for chip in chips(view.svg, "shuffle")}
+    view.controls["reducers"].value = 5
+    after = {chip.id: chip.y for chip in chips(view.svg, "shuffle")}
+    assert before.keys() == after.keys()
+    assert before != after
+
+
+@pytest.mark.parametrize("stage", ["map", "combine", "shuffle", "reduce"])
+def test_a_click_lights_a_path_that_outlives_the_sliders(stage):
+    view = mrlab.explore(JOB, LINES)
+    click(view, stage, "Cat")
+    view.controls["mappers"].value = 3
+    assert lit(view.svg, "input") == [("0", "Cat Dog"), ("8", "Cat Pig Bird")]
+    click(view, stage, "Cat")
+    assert len(lit(view.svg, "input")) == 3
+
+
+def test_a_click_on_a_record_lights_what_became_of_it():
+    view = mrlab.explore(JOB, LINES)
+    click(view, "input", "0")
+    assert lit(view.svg, "map") == [("Cat", "1"), ("Dog", "1")]
+    assert lit(view.svg, "reduce") == [("Cat", "2"), ("Dog", "3")]
+
+
+def test_search_finds_keys_outside_the_window():
+    job = mrlab.Job(lambda offset, line: [((line, len(line)), 1)], total)
+    view = mrlab.explore(job, [f"w{number}" for number in range(3000)])
+    for typed in ["('w2718', 5)", "W2718,5", "2718"]:
+        view.controls["find"].value = typed
+        assert lit(view.svg, "reduce") == [("(w2718, 5)", "1")]
+    view.controls["find"].value = "<b>"
+    assert "No key contains '<b>'." in texts(view.svg)
+
+
+def test_stepping_uncovers_one_stage_at_a_time():
+    view = mrlab.explore(JOB, LINES, upto="input")
+    shown = []
+    for _ in range(6):
+        shown.append(len({chip.stage for chip in chips(view.svg)}))
+        view.on_key("ArrowRight")
+    assert shown == [1, 2, 3, 3, 4, 5]
+
+
+def test_the_step_stays_when_the_combiner_goes():
+    view = mrlab.explore(JOB, LINES, upto="shuffle")
+    view.controls["combiner"].value = False
+    assert {chip.stage for chip in chips(view.svg)} == {"input", "map", "shuffle"}
+
+
+def test_predict_then_reveal():
+    view = mrlab.explore(JOB, LINES, hide="reduce")
+    view.controls["answer"].value = "Dog 2"
+    assert not chips(view.svg, "reduce")
+    view.reveal()
+    assert ("Dog", "3") in pairs(view.svg, "reduce")
+    assert "The class said: Dog 2" in texts(view.svg)
+
+
+def test_a_later_change_to_the_input_list_does_not_reach_the_view():
+    lines = list(LINES)
+    view = mrlab.explore(JOB, lines)
+    lines.clear()
+    view.controls["mappers"].value = 2
+    assert len(view.run.output) == 4
+
+
+def test_what_no_slider_can_mend_is_raised(tmp_path):
+    (tmp_path / "latin.txt").write_bytes(b"caf\xe9")
+    for name in ("missing.txt", "latin.txt"):
+        with pytest.raises(InputError, match=name):
+            mrlab.explore(JOB, tmp_path / name)
+    with pytest.raises(JobError, match="needs a Job"):
+        mrlab.explore(token_count, LINES)
+
+
+def test_it_displays_a_still_picture_and_then_the_widget():
+    view = mrlab.explore(JOB, LINES)
+    InteractiveShell.instance()
+    try:
+        with capture_output() as captured:
+            view._ipython_display_()
+    finally:
+        InteractiveShell.clear_instance()
+    first, second = (output.data for output in captured.outputs)
+    assert texts(still(first["text/html"])) == texts(view.svg)
+    assert "(Dog, 3)" in first["text/plain"]
+    assert list(second) == [WIDGET_MIME]
