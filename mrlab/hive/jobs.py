@@ -1,0 +1,156 @@
+"""Step 5: turn each stage of the job plan into an ordinary `mrlab.Job`, and run them in order."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mrlab import inputs
+from mrlab.hive import plan, shuffles
+from mrlab.hive.expressions import Row, evaluator, row_maker
+from mrlab.hive.plan import Operator
+from mrlab.hive.shuffles import Emit, Pair
+from mrlab.hive.stages import Feed, JobPlan, Stage
+from mrlab.hive.tables import Partition, data_files
+from mrlab.job import Job, Run
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What SET can change."""
+
+    map_side: bool = True  # aggregate in the map tasks too
+    reducers: int = 1
+    mappers: int | None = None
+
+    def reducers_for(self, stage: Stage) -> int:
+        """One total, one overall order, or a join of every row with every row needs one reducer."""
+        match stage.shuffle:
+            case None:
+                return 0
+            case plan.Group(keys=keys) | plan.Join(keys=(keys, _)) if not keys:
+                return 1
+            case plan.Sort(is_total=True):
+                return 1
+        return self.reducers
+
+
+class Execution:
+    """Runs a job plan, and keeps each stage's input and run."""
+
+    def __init__(self, job_plan: JobPlan, settings: Settings) -> None:
+        self.plan, self.settings = job_plan, settings
+        self.sources: dict[Stage, Any] = {}
+        self.runs: dict[Stage, Run] = {}
+        for stage in job_plan.stages:
+            job, source = self._job(stage)
+            self.sources[stage], self.runs[stage] = (
+                source,
+                job.run(source, mappers=settings.mappers),
+            )
+
+    def rows(self, sink: plan.Sink) -> list[tuple[Any, ...]]:
+        return [row for _, row in self._pairs(self.plan.outputs[sink])[: sink.limit]]
+
+    def _pairs(self, feed: Feed) -> list[Pair]:
+        assert isinstance(feed.source, Stage)
+        pairs = self.runs[feed.source].output
+        return pairs if feed.branch is None else [p for p in pairs if p[0] == feed.branch]
+
+    def _job(self, stage: Stage) -> tuple[Job, Any]:
+        write = self._chain(stage.after, self._writer(stage))
+
+        def finish(key: Any, row: Row) -> list[Pair]:
+            return [(branch or key, output) for branch, output in write(row)]
+
+        parts: dict[str, Any] = {}
+        emits = [write]
+        match node := stage.shuffle:
+            case plan.Group():
+                emits = [shuffles.group_emit(node)]
+                parts = shuffles.group_job(node, finish, self.settings.map_side)
+            case plan.Join():
+                emits = [shuffles.join_emit(node, side) for side in (0, 1)]
+                parts = shuffles.join_job(node, finish)
+            case plan.Sort():
+                emits, parts = [shuffles.sort_emit(node)], shuffles.sort_job(node, finish)
+        mapped = [each for feed in stage.feeds for each in self._inputs(feed, emits[feed.side])]
+        mapped = mapped or [([], None)]  # a table with no files
+        source, mapper = mapped[0] if len(mapped) == 1 else (inputs.multiple(*mapped), None)
+        return Job(mapper, reducers=self.settings.reducers_for(stage), **parts), source
+
+    def _writer(self, stage: Stage) -> Emit:
+        """Return the end of a job. In a multi-table insert, the key says whose row this is."""
+        if not stage.branches:
+            return _keyed(None)
+        branches = tuple(self._chain(steps, _keyed(name)) for name, steps in stage.branches.items())
+        return lambda row: [pair for branch in branches for pair in branch(row)]
+
+    def _inputs(self, feed: Feed, emit: Emit) -> list[tuple[Any, Any]]:
+        """Return a feed as sources with their mappers: one for each partition that has files."""
+        push, source = self._chain(feed.steps, emit), feed.source
+        if isinstance(source, plan.Scan):
+            folders = {each: data_files(source.table.folder_of(each)) for each in source.partitions}
+            return [
+                (inputs.text(*files), _line_mapper(source, partition, push))
+                for partition, files in folders.items()
+                if files
+            ]
+
+        def mapper(key: Any, row: Row) -> Iterator[Pair]:
+            yield from push(row)
+
+        if isinstance(source, plan.Values):
+            return [(list(enumerate(source.rows)), mapper)]
+        return [(self.runs[source] if feed.branch is None else self._pairs(feed), mapper)]
+
+    def _chain(self, steps: Sequence[Operator], emit: Emit) -> Emit:
+        """Return the function that pushes one row through some operators, and then to `emit`."""
+        for step in reversed(steps):
+            emit = self._map_join(step, emit) if isinstance(step, plan.Join) else _step(step, emit)
+        return emit
+
+    def _map_join(self, node: plan.Join, emit: Emit) -> Emit:
+        """Look each row up in a hash table of the small side, so that nothing is shuffled."""
+        small = node.small or 0
+        keys = [shuffles.key_maker(k, side.columns) for k, side in zip(node.keys, node.sides)]
+        table = defaultdict(list)
+        for _, row in self._pairs(self.plan.small_sides[node]):
+            if None not in (key := keys[small](row)):
+                table[key].append(row)
+        join, key_of, look_up = shuffles.joiner(node), keys[1 - small], table.get
+
+        def probe(row: Row) -> Iterator[Pair]:
+            matches = look_up(key_of(row), [])
+            for joined in join([row], matches) if small else join(matches, [row]):
+                yield from emit(joined)
+
+        return probe
+
+
+def _keyed(key: str | None) -> Emit:
+    return lambda row: ((key, tuple(row)),)
+
+
+def _step(node: Operator, emit: Emit) -> Emit:
+    layout = node.children[0].columns
+    if isinstance(node, plan.Filter):
+        tests = row_maker(node.conditions, layout)
+        return lambda row: emit(row) if all(tests(row)) else ()
+    if isinstance(node, plan.Select):
+        select = row_maker(list(node.outputs.values()), layout)
+        return lambda row: emit(select(row))
+    assert isinstance(node, plan.Explode)
+    items, nothing = evaluator(node.array, layout), (None,) if node.outer else ()
+    return lambda row: (pair for item in items(row) or nothing for pair in emit((*row, item)))
+
+
+def _line_mapper(scan: plan.Scan, partition: Partition, push: Emit) -> Callable[..., Any]:
+    read = scan.table.line_reader([column.name for column in scan.columns], partition)
+    header = 0 if scan.table.has_header else None
+
+    def mapper(offset: int, line: str) -> Iterator[Pair]:
+        if offset != header:
+            yield from push(read(line))
+
+    return mapper

@@ -1,0 +1,195 @@
+"""Step 2, for one expression: look up each name, and give every part a type."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlglot import exp
+
+from mrlab.errors import did_you_mean
+from mrlab.hive import datatypes as types
+from mrlab.hive import operators
+from mrlab.hive.aggregates import AGGREGATES, aggregate
+from mrlab.hive.datatypes import BIGINT, BOOLEAN, COLUMN_TYPES, DOUBLE, INT, STRING, VOID, Type
+from mrlab.hive.expressions import Column, Constant, Expr, cast
+from mrlab.hive.functions import FUNCTIONS, item
+from mrlab.hive.syntax import HiveError, Tree, blaming, mistake, only, unsupported
+
+_ARITHMETIC = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/", exp.Mod: "%"}
+_ARITHMETIC[exp.IntDiv] = "DIV"
+_COMPARISONS = {exp.EQ: "=", exp.NEQ: "<>", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
+_COMPARISONS[exp.NullSafeEQ] = "<=>"
+_INFIX = {exp.Like: "LIKE", exp.RegexpLike: "RLIKE", exp.DPipe: "concat"}
+
+
+@dataclass(frozen=True)
+class Name:
+    """Something that a query may mention, as `name` or as `table.name`."""
+
+    table: str
+    name: str
+    expr: Expr
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The names that one clause can see."""
+
+    names: Sequence[Name] = ()
+    fallback: Sequence[Name] = ()  # searched only for what `names` lacks
+    may_aggregate: bool = False
+
+    def resolve(self, node: Tree) -> Expr:
+        with blaming(node):
+            return self._operator(node) if isinstance(node, exp.Binary) else self._other(node)
+
+    def condition(self, node: Tree) -> Expr:
+        with blaming(node):
+            return operators.condition(self.resolve(node))
+
+    def _all(self, nodes: Sequence[Tree]) -> list[Expr]:
+        return [self.resolve(node) for node in nodes]
+
+    def _operator(self, node: exp.Binary) -> Expr:
+        kind = type(node)
+        only(node, "this", "expression", "negate", "safe")  # "safe": NULL where others would fail
+        if isinstance(node, exp.And | exp.Or):
+            return operators.logic(node.key.upper(), self._all(list(node.flatten())))
+        if kind not in (exp.Is, *_ARITHMETIC, *_COMPARISONS, *_INFIX):
+            raise unsupported(node)
+        left, right = self._all([node.this, node.expression])
+        if kind in _ARITHMETIC:
+            expr = operators.arithmetic(_ARITHMETIC[kind], left, right)
+        elif kind in _COMPARISONS:
+            expr = operators.compare(_COMPARISONS[kind], left, right)
+        elif kind in _INFIX:
+            expr = FUNCTIONS[_INFIX[kind]](_INFIX[kind], [left, right])
+        elif isinstance(node.expression, exp.Null):
+            expr = operators.is_null(left)
+        else:
+            raise unsupported(node, f"IS {right}")
+        return operators.negation(expr) if node.args.get("negate") else expr
+
+    def _other(self, node: Tree) -> Expr:
+        match node:
+            case exp.Column() if not node.is_star:
+                return self._column(node)
+            case exp.Literal() | exp.Boolean() | exp.Null():
+                return literal(node)
+            case exp.Paren():
+                return self.resolve(node.this)
+            case exp.Neg():
+                return operators.negative(self.resolve(node.this))
+            case exp.Not():
+                return operators.negation(self.resolve(node.this))
+            case exp.Cast():
+                only(node, "this", "to", "safe")
+                return cast(self.resolve(node.this), column_type(node.to))
+            case exp.In() if node.expressions or node.args.get("query"):
+                only(node, "this", "expressions")
+                return operators.is_in(self.resolve(node.this), self._all(node.expressions))
+            case exp.Between():
+                only(node, "this", "low", "high")
+                value, low, high = self._all([node.this, node.args["low"], node.args["high"]])
+                ends = [operators.compare(">=", value, low), operators.compare("<=", value, high)]
+                return operators.logic("AND", ends)
+            case exp.Case():
+                return self._case(node)
+            case exp.Bracket() if len(node.expressions) == 1:
+                only(node, "this", "expressions")
+                return item(*self._all([node.this, *node.expressions]))
+            case exp.Concat():  # 'two' 'strings', side by side
+                return FUNCTIONS["concat"]("concat", self._all(node.expressions))
+            case exp.Anonymous():
+                return self._function(node)
+        raise unsupported(node, "* here" if node.is_star else None)
+
+    def _column(self, node: exp.Column) -> Expr:
+        only(node, "this", "table")
+        table, name = node.table.lower(), node.name.lower()
+        for names in (self.names, self.fallback):
+            found = {n.expr: n for n in names if n.name == name and table in ("", n.table)}
+            if len(found) > 1:
+                options = " or ".join(f"{n.table}.{n.name}".lstrip(".") for n in found.values())
+                raise HiveError(f"The column {name} is ambiguous: it may mean {options}.")
+            for expr in found:
+                return replace(expr, mention=node) if isinstance(expr, Column) else expr
+        everything = [*self.names, *self.fallback]
+        self.check_table(node)
+        known = list(dict.fromkeys(n.name for n in everything if table in ("", n.table)))
+        hint = did_you_mean(name, known) or f" The columns here are: {', '.join(known) or 'none'}."
+        raise HiveError(f"There is no column {name}.{hint}")
+
+    def check_table(self, node: exp.Column) -> None:
+        tables = dict.fromkeys(n.table for n in [*self.names, *self.fallback] if n.table)
+        if node.table and node.table.lower() not in tables:
+            known = ", ".join(tables) or "none"
+            raise mistake(node, f"No table here is called {node.table}. Those in reach: {known}.")
+
+    def _case(self, node: exp.Case) -> Expr:
+        branches, default = node.args["ifs"], node.args.get("default")
+        if node.this:
+            subject = self.resolve(node.this)
+            tests = [operators.compare("=", subject, self.resolve(b.this)) for b in branches]
+        else:
+            tests = [self.condition(branch.this) for branch in branches]
+        results = self._all([branch.args["true"] for branch in branches])
+        otherwise = self.resolve(default) if default else Constant(None, VOID)
+        return operators.case(tests, results, otherwise)
+
+    def _function(self, node: exp.Anonymous) -> Expr:
+        name, args = node.name.lower(), node.expressions
+        if name in AGGREGATES:
+            return self._aggregate(name, args)
+        if name == "explode":
+            raise HiveError("explode makes rows. Write FROM t LATERAL VIEW explode(...) v AS item.")
+        if name not in FUNCTIONS:
+            hint = did_you_mean(name, [*FUNCTIONS, *AGGREGATES])
+            raise HiveError(f"mrlab's Hive does not support the function {name}.{hint}")
+        return FUNCTIONS[name](name, self._all(args))
+
+    def _aggregate(self, name: str, args: Sequence[Tree]) -> Expr:
+        if not self.may_aggregate:
+            raise HiveError(
+                f"{name} needs a whole group of rows, so it cannot go in WHERE, ON, GROUP BY or "
+                "another aggregate. To filter groups, use HAVING."
+            )
+        if not args:
+            raise HiveError(f"{name} needs an argument, as in count(*) or sum(price).")
+        if name == "count" and list(args) == [exp.Star()]:
+            return aggregate(name, [], False)
+        distinct = len(args) == 1 and isinstance(args[0], exp.Distinct) and args[0].expressions
+        return aggregate(name, Scope(self._rows)._all(distinct or args), bool(distinct))
+
+    @property
+    def _rows(self) -> list[Name]:
+        """An aggregate sees the columns of FROM, and none of the names that SELECT gives."""
+        return [name for name in [*self.names, *self.fallback] if name.table]
+
+
+def literal(node: Tree) -> Constant:
+    """Return a literal, typed as Hive types it: 1 is an int, 1.5 a decimal and 1e5 a double."""
+    if isinstance(node, exp.Null | exp.Boolean):
+        return Constant(node.this, VOID if node.this is None else BOOLEAN)
+    if node.is_string:
+        return Constant(node.name, STRING)
+    text, value = node.name, types.reader(DOUBLE)(node.name)
+    if value is None:
+        raise HiveError(f"{text} is not a number.")
+    for type_ in (INT, BIGINT):
+        if text.isdigit() and (whole := types.reader(type_)(text)) is not None:
+            return Constant(whole, type_)
+    if "e" in text.lower() or len(text) > 38:
+        return Constant(value, DOUBLE)
+    before, _, after = text.partition(".")
+    digits, scale = len(before.lstrip("0")), len(after.rstrip("0"))
+    return Constant(value, types.decimal(digits or int(not scale), scale))
+
+
+def column_type(node: exp.DataType) -> Type:
+    """Return the type that a column definition or a CAST names."""
+    name = {"TEXT": "string"}.get(node.this.name, node.this.name.lower())
+    if name not in COLUMN_TYPES or node.expressions:
+        known = ", ".join(COLUMN_TYPES).upper()
+        message = f"mrlab's Hive does not support the type {node.sql().upper()}. It has {known}."
+        raise mistake(node, message)
+    return COLUMN_TYPES[name]
