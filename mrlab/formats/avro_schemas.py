@@ -1,22 +1,30 @@
 """Python values as Avro data and back, and the schemas that say how."""
 
 import dataclasses
-import re
 from collections.abc import Callable
+from itertools import filterfalse
 from typing import Any
 
 from mrlab.errors import InputError, OutputError, brief
 from mrlab.formats.packing import builder
 from mrlab.formats.reading import Damage
-from mrlab.formats.shapes import NULL, Shape, member_types, stand_in, without_none
-from mrlab.writables import is_record, layout_of
+from mrlab.formats.shapes import (
+    AVRO_NAME,
+    BOXES,
+    NULL,
+    Shape,
+    can_hold,
+    member_types,
+    stand_in,
+    without_none,
+)
+from mrlab.writables import SCALARS, is_record, layout_of
 from mrlab.writables.scalars import python_twin
 
 Convert = Callable[[Any], Any]
 
 PAIR = "org.apache.avro.mapreduce.KeyValuePair"
 _TUPLE = "mrlab.Tuple"
-_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _MOST_NODES = 10_000
 _PRIMITIVES = {
     "Text": "string",
@@ -29,6 +37,7 @@ _PRIMITIVES = {
     "BytesWritable": "bytes",
     NULL: "null",
 }
+_STORED = {avro_type: BOXES[name] for name, avro_type in _PRIMITIVES.items()}
 
 
 def record_schema(name: str, fields: dict[str, Any]) -> dict[str, Any]:
@@ -41,8 +50,6 @@ def exported(shape: Shape, defined: dict[Shape, str]) -> tuple[Any, Convert]:
     """Return a shape's schema, and a function that turns its values into Avro's data."""
     if shape.kind in _PRIMITIVES:
         return _PRIMITIVES[shape.kind], python_twin
-    if shape.kind == "row" and not all(map(_NAME.fullmatch, shape.names)):
-        shape = _as_map(shape)
     schemas, converters = zip(*[exported(part, defined) for part in shape.parts] or [((), ())])
     last = converters[-1]
     match shape.kind:
@@ -68,15 +75,6 @@ def exported(shape: Shape, defined: dict[Shape, str]) -> tuple[Any, Convert]:
     )
 
 
-def _as_map(row: Shape) -> Shape:
-    if len(set(row.parts)) > 1:
-        name = next(name for name in row.names if not _NAME.fullmatch(name))
-        raise OutputError(
-            f"Avro cannot call a field {brief(name)}. Use only letters, digits and underscores."
-        )
-    return Shape("dict", (Shape("Text"), row.parts[0]))
-
-
 def _fields_getter(shape: Shape) -> Convert:
     if shape.kind == "row":
         return lambda row: map(row.__getitem__, shape.names)
@@ -86,8 +84,10 @@ def _fields_getter(shape: Shape) -> Convert:
 def _define(shape: Shape, defined: dict[Shape, str]) -> str:
     """Name a record. A schema may define a name only once."""
     name = _TUPLE if shape.kind == "tuple" else shape.label or "Row"
-    if not all(map(_NAME.fullmatch, [shape.label or "Row", *shape.names])):
-        raise OutputError(f"Avro's names have only ASCII letters, digits and underscores: {shape}.")
+    for word in filterfalse(AVRO_NAME.fullmatch, [shape.label or "Row", *shape.names]):
+        raise OutputError(
+            f"Avro cannot use the name {brief(word)}. Use only ASCII letters, digits and underscores."
+        )
     name = name if "." in name else f"mrlab.data.{name}"
     defined[shape] = name + (str(len(defined) + 1) if name in defined.values() else "")
     return defined[shape]
@@ -106,7 +106,9 @@ def importer(schema: Any, wanted: Any, named: dict[str, Any], is_key: bool) -> C
     schema = named.get(schema, {"type": schema}) if isinstance(schema, str) else schema
     if schema["type"] == "record":
         return _record_importer(schema, wanted, named, is_key)
-    if is_record(wanted) and schema["type"] != "null":
+    stored = _STORED.get(schema["type"])
+    unfit = wanted in SCALARS and stored and not can_hold(wanted, stored)
+    if (unfit or is_record(wanted)) and schema["type"] != "null":
         raise InputError(f"it holds Avro's {schema['type']} where {wanted.__name__} is wanted")
     if schema["type"] == "array":
         item = importer(schema["items"], member_types(wanted, 1)[0], named, is_key)

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import Any
 
 from mrlab.errors import MRLabError, WritableError
-from mrlab.formats.shapes import BOXES, NULL, Shape, member_types, stand_in, without_none
+from mrlab.formats.shapes import BOXES, NULL, Shape, can_hold, member_types, stand_in, without_none
 from mrlab.writables import SCALARS, DataInput, is_record, layout_of, read_value, to_bytes, utf8
 
 _NUMBERS = {"LongWritable": "q", "DoubleWritable": "d"}  # common enough to do a column at once
@@ -117,6 +117,12 @@ def bind(shape: Shape, wanted: Any) -> Shape | None:
         return shape
     if shape.kind == "custom":
         return replace(shape, cls=wanted) if is_record(wanted) else None
+    if shape.kind in BOXES and wanted in SCALARS:
+        return shape if can_hold(wanted, BOXES[shape.kind]) else None
+    if shape.kind in ("tuple", "record") and origin is tuple:
+        fields = typing.get_args(wanted)
+        if fields and ... not in fields and len(fields) != len(shape.parts):
+            return None
     if shape.kind == "optional":
         members = [wanted]
     elif is_record(wanted):
@@ -129,7 +135,7 @@ def bind(shape: Shape, wanted: Any) -> Shape | None:
     elif shape.kind == "row" and origin is dict:
         members = member_types(wanted, 2)[1:] * len(shape.parts)
     elif origin in (*SCALARS, *_CONTAINERS.values()):
-        if origin is not (BOXES | _CONTAINERS).get(shape.kind):
+        if origin is not _CONTAINERS.get(shape.kind):
             return None
         members = member_types(wanted, len(shape.parts))
     else:  # the annotation says nothing that can be checked

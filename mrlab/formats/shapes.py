@@ -5,6 +5,7 @@ never looked up.
 """
 
 import json
+import re
 import typing
 from collections import namedtuple
 from collections.abc import Sequence
@@ -21,6 +22,8 @@ from mrlab.writables.scalars import python_twin
 
 BOXES = {scalar.name: kind for kind, scalar in SCALARS.items()}
 NULL = SCALARS[NoneType].name
+
+AVRO_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 _PART_COUNTS = {"optional": 1, "list": 1, "ragged": 1, "dict": 2, "custom": 0}
 _MOST_FIELDS = 1000
@@ -63,8 +66,8 @@ class Shape:
         return [[value[index] for value in values] for index in range(len(values[0]))]
 
 
-def shape_of(values: Sequence[Any], by_fields: bool = False) -> Shape:
-    """Return the one shape that all these values have. `by_fields` passes over `write` methods.
+def shape_of(values: Sequence[Any], for_avro: bool = False) -> Shape:
+    """Return the one shape that all these values have. Avro passes over `write` methods.
 
     >>> print(shape_of([("Cat", [1, 2]), ("Dog", None)]))
     tuple(Text, optional(list(LongWritable)))
@@ -75,7 +78,7 @@ def shape_of(values: Sequence[Any], by_fields: bool = False) -> Shape:
     if kinds <= {NoneType}:
         return Shape(NULL)
     if NoneType in kinds:
-        return Shape("optional", (shape_of([v for v in values if v is not None], by_fields),))
+        return Shape("optional", (shape_of([v for v in values if v is not None], for_avro),))
     if len({_family(kind) for kind in kinds}) > 1:
         other = next(v for v in values if _family(type(v)) is not _family(type(values[0])))
         raise OutputError(
@@ -86,20 +89,20 @@ def shape_of(values: Sequence[Any], by_fields: bool = False) -> Shape:
     kind = type(values[0])
     if kind in SCALARS:
         return Shape(SCALARS[kind].name)
-    return _composite(values, kind if len(kinds) == 1 else _family(kind), by_fields)
+    return _composite(values, kind if len(kinds) == 1 else _family(kind), for_avro)
 
 
 def _family(kind: type) -> type:
     return next((family for family in (tuple, list, dict) if issubclass(kind, family)), kind)
 
 
-def _composite(values: Sequence[Any], kind: Any, by_fields: bool) -> Shape:
+def _composite(values: Sequence[Any], kind: Any, for_avro: bool) -> Shape:
     def members(items: Any) -> Shape:
-        shape = shape_of(list(chain.from_iterable(items)), by_fields)
+        shape = shape_of(list(chain.from_iterable(items)), for_avro)
         return Shape("optional", (shape,)) if shape.is_weightless else shape
 
     if is_record(kind):
-        if layout_of(kind).overrides("write") and not by_fields:
+        if layout_of(kind).overrides("write") and not for_avro:
             return Shape("custom", label=kind.__name__, cls=kind)
         shell = Shape("record", (), tuple(layout_of(kind).names), kind.__name__, kind)
     elif hasattr(kind, "_fields"):
@@ -111,15 +114,20 @@ def _composite(values: Sequence[Any], kind: Any, by_fields: bool) -> Shape:
     elif issubclass(kind, list):
         return Shape("list", (members(values),))
     elif issubclass(kind, dict):
-        if not _are_rows(values):
-            return Shape("dict", (members(values), members(value.values() for value in values)))
+        are_rows = _are_rows(values)
+        if not are_rows or (for_avro and not all(map(AVRO_NAME.fullmatch, values[0]))):
+            try:
+                return Shape("dict", (members(values), members(map(dict.values, values))))
+            except OutputError:
+                if not are_rows:  # rows go on, to be refused for their names
+                    raise
         shell = Shape("row", (), tuple(values[0]))
     else:
         raise OutputError(
             f"{brief(values[0])} has type {kind.__name__}, which a binary file cannot hold.\n"
             "Use text, numbers, bytes and None, or tuples, lists, dicts and dataclasses of them."
         )
-    parts = tuple(shape_of(column, by_fields) for column in shell.columns(values))
+    parts = tuple(shape_of(column, for_avro) for column in shell.columns(values))
     return Shape(shell.kind, parts, shell.names, shell.label, shell.cls)
 
 
@@ -171,6 +179,13 @@ def stand_in(label: str, names: tuple[str, ...]) -> Any:
         return namedtuple(label, names, rename=True)
     except ValueError:
         raise Damage(f"its header calls a class {brief(label)}") from None
+
+
+def can_hold(declared: type, stored: type) -> bool:
+    """Say whether a stored scalar suits a declared one. A whole number suits any number."""
+    if stored is not bool and declared is not bool and issubclass(stored, int | float):
+        return issubclass(declared, (int, float) if issubclass(stored, int) else float)
+    return declared is stored
 
 
 def without_none(annotation: Any) -> Any:

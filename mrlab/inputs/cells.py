@@ -18,6 +18,7 @@ _REGIONAL = re.compile(  # 1,5 or 1,234.5 or 1.234,5 or 1 234 or 1,23,456
     r"[,.'’ \xa0\u202f][0-9]{3}(?:[.,][0-9]++)?)(?:[eE][-+]?[0-9]++)?"
 )
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
+_WITH_UNIT = re.compile(r"[-+(]?[$€£¥₹] ?-?[0-9][0-9.,]*\)?|[-+]?[0-9][0-9.,]*\s?[%$€£¥₹]")
 _NO_NUMBER = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "\\n"})
 
 
@@ -59,8 +60,8 @@ class Spelling:
         texts = [text for text in dict.fromkeys(cells.values()) if text not in self.missing]
         try:
             if stated is None:
-                semicolons = any(column.delimiter == ";" for column in columns)
-                values = self._inferred(texts, semicolons)
+                commas = all(column.delimiter == "," for column in columns)
+                values = self._inferred(texts, point_is_sure=commas)
             else:
                 values = dict(zip(texts, map(self._parser(stated), texts)))
         except _Unfit as unfit:
@@ -71,7 +72,7 @@ class Spelling:
             ) from None
         return dict(zip(cells, map(values.get, cells.values())))
 
-    def _inferred(self, texts: list[str], semicolons: bool) -> dict[str, Any]:
+    def _inferred(self, texts: list[str], point_is_sure: bool) -> dict[str, Any]:
         plain = {text: self._plain(text) for text in texts if text.lower() not in _NO_NUMBER}
         others = [text for text, digits in plain.items() if not _NUMBER.fullmatch(digits)]
         if not plain or any(map(_CODE.fullmatch, plain)):
@@ -81,7 +82,7 @@ class Spelling:
             return dict(zip(texts, texts))
         if all(map(_WHOLE.fullmatch, plain.values())):
             return dict(zip(plain, map(int, plain.values())))
-        if semicolons and not (self.decimal or self.thousands):
+        if not (point_is_sure or self.decimal or self.thousands):
             pointed = [text for text in plain if "." in text]
             if pointed and all(map(_MAYBE_THOUSANDS.fullmatch, pointed)):
                 fix = (
@@ -122,8 +123,12 @@ _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0
 def _check_is_text(others: list[str], count: int) -> None:
     """A column that is mostly numbers must not turn into text unnoticed: "9" > "10"."""
     regional = [text for text in others if _REGIONAL.fullmatch(text)]
-    if 2 * (len(others) - len(regional)) > count:
+    with_unit = [text for text in others if _WITH_UNIT.fullmatch(text)]
+    if 2 * (len(others) - len(regional) - len(with_unit)) > count:
         return
+    if with_unit:
+        fix = "To read it, give `types` a function, such as lambda text: float(text.strip('$%'))."
+        raise _Unfit(with_unit[0], "is a number with a unit", fix)
     if regional:
         fix = "Say how numbers are written, as in decimal=',' or thousands=','."
         raise _Unfit(regional[0], "means different numbers in different countries", fix)

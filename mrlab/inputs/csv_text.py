@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from array import array
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ Row = tuple[int, list[str]]  # the line that it starts on, and its cells
 
 _DELIMITERS = ",;\t|"
 _EXCEL_HINT = re.compile(r"sep=(.)(?=[\r\n])")
+_TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
 _SAMPLE = 50  # the rows from which the delimiter and the header are worked out
 _BATCH = 500  # the rows turned into columns at a time
 
@@ -28,6 +29,7 @@ class Layout:
 
     delimiter: str | None
     header: int | None
+    footer: int | None
     names: Sequence[str] | None
     quotes: bool
 
@@ -52,7 +54,7 @@ def read_sheet(text: str, path: Path, layout: Layout) -> Sheet:
     header, body = _header(sample, path, layout)
     lines = array("q")
     columns = [Column(path, lines, delimiter) for _ in header]
-    rows = chain(body, rows)
+    rows = _without_footer(chain(body, rows), path, layout.footer)
     while batch := list(islice(rows, _BATCH)):
         starts, cells = zip(*batch)
         if set(map(len, cells)) != {len(header)} or header in cells:
@@ -126,7 +128,8 @@ def _header(sample: list[Row], path: Path, layout: Layout) -> tuple[list[str], l
     at = next((at for at, (_, cells) in enumerate(sample) if "".join(cells[1:]).strip()), 0)
     line, cells = sample[at]
     filled = [cell.strip() for cell in cells if cell.strip()]
-    if at and len(filled) < 3 and sample[at - 1][0] == line - 1:  # no blank line sets it apart
+    set_apart = sample[at - 1][0] < line - 1  # by a blank line
+    if at and not (sample[at + 1 :] and (set_apart or len(filled) > 2)):
         raise InputError(
             f"{path.name} line {sample[0][0]} has one field and line {line} has more, so it may be "
             f"a title, or the header of one column.\nIf it is a title, pass header={line}. "
@@ -141,6 +144,22 @@ def _header(sample: list[Row], path: Path, layout: Layout) -> tuple[list[str], l
     return cells, sample[at + 1 :]
 
 
+def _without_footer(rows: Iterator[Row], path: Path, footer: int | None) -> Iterator[Row]:
+    """Hold back the last rows. A spreadsheet's total would be counted twice if it were data."""
+    held = deque(islice(rows, footer or 0))
+    line, cells = 0, [""]
+    for row in rows:
+        held.append(row)
+        line, cells = held.popleft()
+        yield line, cells
+    label = next(filter(None, map(str.strip, cells)), "")
+    if footer is None and _TOTAL.fullmatch(label):
+        raise InputError(
+            f"{path.name} line {line}, the last row, starts with {label!r}, so it may be a sum of "
+            "the others.\nPass footer=1 to leave it out, or footer=0 if it is data."
+        )
+
+
 def _fitted(row: Row, header: list[str], path: Path, delimiter: str) -> list[str]:
     line, cells = row
     if cells == header:
@@ -153,7 +172,7 @@ def _fitted(row: Row, header: list[str], path: Path, delimiter: str) -> list[str
             f"{path.name} line {line} has {plural(len(cells), 'field')}, but the header has "
             f"{len(header)}: {brief(delimiter.join(cells))}\n"
             f"Give each row every field, and put quotes around one that holds {delimiter!r}. "
-            "If the header is not on the first line, pass its line's number, as in header=3."
+            "If the header is not on the first line, pass its line's number, as in header=3; to leave out a last row, pass footer=1."
         )
     return (cells + [""] * len(header))[: len(header)]
 

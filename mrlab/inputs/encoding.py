@@ -62,10 +62,10 @@ class Encoding:
         try:
             return data.decode(self.name, self.errors)
         except UnicodeDecodeError as error:
-            before = data[: error.start].decode(self.name, "replace")
+            *earlier, line = with_lf(data[: error.start].decode(self.name, "replace")).split("\n")
             raise InputError(
-                f"{locate(count_endings(before.encode()))} is not {self.name} text: "
-                f"it has the byte 0x{data[error.start]:02x} after {before[-20:]!r}.\n"
+                f"{locate(len(earlier))} is not {self.name} text: "
+                f"it has the byte 0x{data[error.start]:02x} after {line[-20:]!r}.\n"
                 "State the file's encoding, as in mrlab.inputs.text(path, encoding='cp1252') "
                 "for a file from Windows or Excel, or pass errors='replace' to read past bad bytes."
             ) from None
@@ -80,6 +80,11 @@ class Encoding:
                 "Leave out `encoding`, or state another."
             )
         return text.removeprefix("\ufeff")
+
+
+def with_lf(text: str) -> str:
+    """Turn CRLF and CR into LF."""
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def count_endings(data: bytes) -> int:

@@ -18,7 +18,7 @@ from mrlab.formats import bzip2
 from mrlab.formats.codecs import BZIP2, codec_of, contents
 from mrlab.formats.reading import Buffer, opened
 from mrlab.inputs.base import Pair, Records
-from mrlab.inputs.encoding import Encoding, count_endings
+from mrlab.inputs.encoding import Encoding, count_endings, with_lf
 from mrlab.inputs.files import FileSplit, Reader
 
 ENDING = re.compile(rb"\r\n?|\n")
@@ -90,9 +90,7 @@ class LineRecords(Records):
         text = chunk.decode(self._encoding.name, self._encoding.errors)
         if offset == 0:
             text = text.removeprefix("\ufeff")
-        if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
-        lines = text.split("\n")
+        lines = with_lf(text).split("\n")
         if chunk.endswith((b"\n", b"\r")):
             lines.pop()
         return accumulate(map(len, chunk.splitlines(keepends=True)), initial=offset), lines

@@ -12,7 +12,7 @@ from mrlab.formats.codecs import contents
 from mrlab.formats.listing import PathName
 from mrlab.formats.reading import Buffer, inflation_limit
 from mrlab.inputs.base import Input, Pair, Records, Split
-from mrlab.inputs.encoding import Encoding
+from mrlab.inputs.encoding import Encoding, with_lf
 from mrlab.inputs.files import (
     MAX_SIZE,
     FileColumns,
@@ -146,10 +146,11 @@ class _WholeReader(Reader):
     root: Path = Path()  # names start from here, so that no two files share one
 
     def read(self, split: FileSplit, data: Buffer) -> Records:
-        raw = contents(split.path, data, split.limit) if self.encoding else data[:]
-        whole = self.encoding.decode_file(raw, split.path) if self.encoding else raw
         name = split.path.relative_to(self.root).as_posix()
-        return FileColumns(split.path, [name], [whole], 0, "record")
+        if self.encoding is None:
+            return FileColumns(split.path, [name], [data[:]], 0, "record")
+        text = self.encoding.decode_file(contents(split.path, data, split.limit), split.path)
+        return FileColumns(split.path, [name], [with_lf(text)], 0, "record")
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,7 @@ def table(
     decimal: str | None = None,
     thousands: str | None = None,
     header: int | None = None,
+    footer: int | None = None,
     names: Sequence[str] | None = None,
     quotes: bool = True,
     encoding: str = "utf-8",
@@ -50,6 +51,8 @@ def table(
     _check_marks(delimiter, decimal, thousands)
     if header is not None:
         check_whole("header (a line's number)", header)
+    if footer is not None:
+        check_whole("footer (a number of rows)", footer, least=0)
     parsers = types.values() if isinstance(types, Mapping) else [types or str]
     if not all(map(callable, parsers)):
         raise InputError(f"types takes a dict such as {{'zip': str}}, not {brief(types)}.")
@@ -57,7 +60,9 @@ def table(
     return _Table(
         paths,
         Encoding.of(encoding, errors),
-        Layout(delimiter, header, None if names is None else _texts("names", names), quotes),
+        Layout(
+            delimiter, header, footer, None if names is None else _texts("names", names), quotes
+        ),
         Spelling(decimal, thousands, frozenset({"", *markers})),
         dict(types) if isinstance(types, Mapping) else types,
     )

@@ -1,0 +1,143 @@
+import gzip
+import pickle
+
+import pytest
+from click.testing import CliRunner
+
+import mrlab
+from mrlab import inputs
+from mrlab.cli import main
+from mrlab.errors import InputError, OutputError
+from mrlab.formats.codecs import CODECS
+from mrlab.formats.output import Output
+from mrlab.formats.reading import Cursor
+from mrlab.formats.sequence import Header
+from tests.inputs.helpers import KIND, part, records, written
+
+COMPRESS = "mapreduce.output.fileoutputformat.compress"
+FORMAT = "mapreduce.job.outputformat.class"
+GZIP = {COMPRESS + ".codec": "org.apache.hadoop.io.compress.GzipCodec"}
+
+
+def test_lines_are_hadoops(tmp_path):
+    pairs = [("a", 1e7), (None, True), ("k", None), (None, None), ("", ""), (("x", 1), b"\xff")]
+    assert part(tmp_path, pairs, "text").read_bytes() == b"a\t1.0E7\ntrue\nk\n\t\nx\t1\tff\n"
+
+
+def test_nothing_shows_until_everything_is_written(tmp_path):
+    folder = tmp_path / "new" / "out"
+    with Output(folder) as output:
+        pickle.loads(pickle.dumps(output)).write("part-r-00000", [], [])
+        assert not folder.parent.exists()
+    assert {p.name: p.read_bytes() for p in folder.iterdir()} == {
+        "part-r-00000": b"",
+        "_SUCCESS": b"",
+    }
+    assert list(tmp_path.iterdir()) == [folder.parent]
+
+
+def test_an_interrupted_job_leaves_nothing(tmp_path):
+    with pytest.raises(KeyboardInterrupt), Output(tmp_path / "new" / "out") as output:
+        output.write("part-r-00000", ["a"], [1])
+        raise KeyboardInterrupt
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_folder_is_never_overwritten_even_if_it_appears_during_the_job(tmp_path):
+    with pytest.raises(OutputError, match="already exists"), Output(tmp_path / "out"):
+        (tmp_path / "out").mkdir()
+    with pytest.raises(OutputError, match="already exists"):
+        Output(tmp_path / "out").__enter__()
+    assert [path.name for path in tmp_path.rglob("*")] == ["out"]
+
+
+def test_places_that_cannot_be_written(tmp_path):
+    for folder in (written(tmp_path, "file", "") / "out", "hdfs://data/out", "", 3):
+        with pytest.raises(OutputError), Output(folder):
+            pass
+    with pytest.raises(OutputError, match="cannot be called"), Output(tmp_path / "out") as output:
+        output.write("../escape", [], [])
+
+
+@pytest.mark.parametrize("codec", CODECS)
+def test_compressed_text_reads_back(tmp_path, codec):
+    path = part(tmp_path, [("é", 1)], "text", codec)
+    assert path.name == "part-r-00000" + CODECS[codec].suffix
+    assert records(inputs.key_value(path.parent)) == [("é", "1")]
+
+
+@pytest.mark.parametrize(
+    ("conf", "suffix"),
+    [
+        ({COMPRESS: True}, ".deflate"),
+        ({COMPRESS: "true"} | GZIP, ".gz"),
+        ({COMPRESS: False} | GZIP, ""),
+        ({FORMAT: "org.apache.avro.mapreduce.AvroKeyValueOutputFormat"}, ".avro"),
+    ],
+)
+def test_settings_choose_the_format(tmp_path, conf, suffix):
+    assert part(tmp_path, [("a", 1)], "text", conf=conf).suffix == suffix
+
+
+@pytest.mark.parametrize(
+    ("codec", "conf", "kind"),
+    [
+        (None, {}, "NONE"),
+        ("gzip", {}, "RECORD"),
+        (None, {KIND: "BLOCK"}, "BLOCK"),
+        (None, {KIND: "BLOCK", COMPRESS: False}, "NONE"),
+        (None, {KIND: "NONE", COMPRESS: True}, "NONE"),
+    ],
+)
+def test_settings_choose_the_kind_of_sequence_file(tmp_path, codec, conf, kind):
+    conf = conf | {FORMAT: "org.apache.hadoop.mapred.SequenceFileOutputFormat"}
+    assert Header.read(Cursor(part(tmp_path, [], "text", codec, conf).read_bytes())).kind == kind
+
+
+def test_the_separator(tmp_path):
+    conf = {"mapreduce.output.textoutputformat.separator": ", "}
+    assert part(tmp_path, [("a", 1)], "text", conf=conf).read_bytes() == b"a, 1\n"
+
+
+@pytest.mark.parametrize(
+    ("format", "codec", "conf", "words"),
+    [
+        ("sequencefile", None, {}, "Did you mean 'sequence_file'"),
+        ("text", "gz", {}, "Did you mean 'gzip'"),
+        ("text", None, GZIP, "has no effect until"),
+        ("text", None, {FORMAT: "ParquetOutputFormat"}, "cannot write"),
+        ("sequence_file", None, {KIND: "ROW"}, "NONE, RECORD or BLOCK"),
+        ("sequence_file", "gzip", {KIND: "NONE"}, "cannot be used"),
+    ],
+)
+def test_what_cannot_be_honoured(tmp_path, format, codec, conf, words):
+    with pytest.raises(OutputError, match=words):
+        part(tmp_path, [], format, codec, conf)
+
+
+def test_getmerge_unpacks_and_packs_by_suffix(tmp_path):
+    run = mrlab.Job(reducers=3).run([(2, "c"), (0, "a")])
+    folder = run.save(tmp_path / "out", codec="lz4")
+    assert mrlab.getmerge(folder, tmp_path / "all.txt").read_bytes() == b"0\ta\n2\tc\n"
+    assert (
+        gzip.decompress(mrlab.getmerge(folder, tmp_path / "all.gz").read_bytes()) == b"0\ta\n2\tc\n"
+    )
+    with pytest.raises(OutputError, match="already exists"):
+        mrlab.getmerge(folder, tmp_path / "all.txt")
+
+
+def test_getmerge_refuses_binary_parts_and_leaves_nothing(tmp_path):
+    folder = part(tmp_path, [("a", 1)], "sequence_file").parent
+    with pytest.raises(InputError, match="binary file"):
+        mrlab.getmerge(folder, tmp_path / "all")
+    assert list(tmp_path.iterdir()) == [folder]
+
+
+def test_the_getmerge_command(tmp_path):
+    for name in "ba":
+        written(tmp_path, f"in/{name}", name)
+    command = ["getmerge", "-nl", str(tmp_path / "in"), str(tmp_path / "all")]
+    assert CliRunner().invoke(main, command).exit_code == 0
+    assert (tmp_path / "all").read_bytes() == b"a\nb\n"
+    again = CliRunner().invoke(main, command)
+    assert (again.exit_code, "already exists" in again.output) == (1, True)
