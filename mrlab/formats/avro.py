@@ -31,8 +31,8 @@ _BLOCK_SIZE = 64_000
 def encode(keys: Sequence[Any], values: Sequence[Any], codec: Codec | None) -> bytes:
     """Return a whole file of pairs, as AvroKeyValueOutputFormat writes it."""
     defined: dict[Shape, str] = {}
-    key_schema, key_datum = exported(shape_of(keys, by_fields=True), defined)
-    value_schema, value_datum = exported(shape_of(values, by_fields=True), defined)
+    key_schema, key_datum = exported(shape_of(keys, for_avro=True), defined)
+    value_schema, value_datum = exported(shape_of(values, for_avro=True), defined)
     out = io.BytesIO()
     try:
         fastavro.writer(

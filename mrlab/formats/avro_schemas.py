@@ -50,8 +50,9 @@ def exported(shape: Shape, defined: dict[Shape, str]) -> tuple[Any, Convert]:
     """Return a shape's schema, and a function that turns its values into Avro's data."""
     if shape.kind in _PRIMITIVES:
         return _PRIMITIVES[shape.kind], python_twin
-    schemas, converters = zip(*[exported(part, defined) for part in shape.parts] or [((), ())])
-    last = converters[-1]
+    parts = [exported(part, defined) for part in shape.parts]
+    schemas, converters = [schema for schema, _ in parts], [convert for _, convert in parts]
+    last = converters[-1] if converters else python_twin
     match shape.kind:
         case "optional":
             schema = "null" if schemas[0] == "null" else ["null", schemas[0]]
@@ -65,8 +66,8 @@ def exported(shape: Shape, defined: dict[Shape, str]) -> tuple[Any, Convert]:
         case "dict":
             if schemas[0] not in ("string", "null") or shape.parts[0].kind == NULL:
                 raise OutputError(f"The keys of an Avro map are text, not {shape.parts[0]}.")
-            schema = {"type": "map", "values": schemas[1]}
-            return schema, lambda value: {key: last(item) for key, item in value.items()}
+            mapping = {"type": "map", "values": schemas[1]}
+            return mapping, lambda value: {key: last(item) for key, item in value.items()}
     names = shape.names or tuple(f"field{index}" for index in range(len(shape.parts)))
     fields = _fields_getter(shape)
     return (
@@ -86,7 +87,7 @@ def _define(shape: Shape, defined: dict[Shape, str]) -> str:
     name = _TUPLE if shape.kind == "tuple" else shape.label or "Row"
     for word in filterfalse(AVRO_NAME.fullmatch, [shape.label or "Row", *shape.names]):
         raise OutputError(
-            f"Avro cannot use the name {brief(word)}. Use only ASCII letters, digits and underscores."
+            f"Avro cannot use the name {brief(word)}. Use ASCII letters, digits and underscores."
         )
     name = name if "." in name else f"mrlab.data.{name}"
     defined[shape] = name + (str(len(defined) + 1) if name in defined.values() else "")

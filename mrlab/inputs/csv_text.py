@@ -6,7 +6,6 @@ import re
 from array import array
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -100,16 +99,19 @@ def _without_padding(text: str, delimiter: str) -> str:
 
 
 def _delimiter(text: str, path: Path, layout: Layout) -> str:
-    """Choose the delimiter that gives the most rows the same number of fields."""
+    """Choose the delimiter that gives the largest share of rows the same number of fields."""
     scores = {}
     for delimiter in _DELIMITERS:
         widths: Counter[int] = Counter()
-        with suppress(InputError):  # the wrong delimiter misplaces quotes
+        try:
             for _, cells in islice(_rows(text[:200_000], path, delimiter, layout), _SAMPLE):
-                widths[len(cells)] += len(cells) > 1
-        scores[delimiter] = max(widths.values(), default=0)
+                widths[len(cells)] += 1
+        except InputError:  # the wrong delimiter misplaces quotes
+            widths[1] += 1
+        agreeing = max((rows for width, rows in widths.items() if width > 1), default=0)
+        scores[delimiter] = agreeing / max(1, widths.total())
     best = [delimiter for delimiter, score in scores.items() if score == max(scores.values())]
-    if "\t" in best and (scores["\t"] or ".tsv" in path.suffixes):
+    if "\t" in best and ".tsv" in path.suffixes:
         return "\t"
     if len(best) > 1 and scores[best[0]]:
         raise InputError(
@@ -172,7 +174,8 @@ def _fitted(row: Row, header: list[str], path: Path, delimiter: str) -> list[str
             f"{path.name} line {line} has {plural(len(cells), 'field')}, but the header has "
             f"{len(header)}: {brief(delimiter.join(cells))}\n"
             f"Give each row every field, and put quotes around one that holds {delimiter!r}. "
-            "If the header is not on the first line, pass its line's number, as in header=3; to leave out a last row, pass footer=1."
+            "If the header is not on the first line, pass its line's number, as in header=3; "
+            "to leave out a last row, pass footer=1."
         )
     return (cells + [""] * len(header))[: len(header)]
 

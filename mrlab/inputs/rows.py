@@ -1,6 +1,6 @@
 """The rows of a table as records: `(position, row as a dict)`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, repeat
 from pathlib import Path
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class Rows(Records):
     """Rows held as columns, so that the trace needs no dict for each."""
 
-    columns: dict[Any, Sequence[Any]]
+    columns: Mapping[Any, Sequence[Any]]
     positions: range
     path: Path | None = None
     lines: Sequence[int] = ()  # where each row starts in the file

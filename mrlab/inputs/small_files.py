@@ -57,7 +57,6 @@ class _Joined(Records):
     def __init__(self, pieces: Sequence[Records]) -> None:
         self._pieces = pieces
         self.are_lines = all(piece.are_lines for piece in pieces)
-        self.are_lines = all(piece.are_lines for piece in pieces)
 
     def __iter__(self) -> Iterator[Pair]:
         return chain.from_iterable(self._pieces)

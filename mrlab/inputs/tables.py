@@ -83,10 +83,11 @@ def _check_marks(delimiter: object, decimal: object, thousands: object) -> None:
 
 
 def _texts(name: str, items: Any) -> list[str]:
-    texts = list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [None]
-    if not all(isinstance(text, str) for text in texts):
-        raise InputError(f"{name} takes a list of strings, not {brief(items)}.")
-    return texts
+    if isinstance(items, Iterable) and not isinstance(items, str):
+        texts = list(items)
+        if all(isinstance(text, str) for text in texts):
+            return texts
+    raise InputError(f"{name} takes a list of strings, not {brief(items)}.")
 
 
 @dataclass

@@ -41,8 +41,15 @@ def read(format, path, mappers=None, conf=None, **options):
 
 
 scalars = st.sampled_from(
-    [st.text(max_size=5), st.text("aé", min_size=100, max_size=200), st.binary(max_size=5)]
-    + [st.integers(-(2**63), 2**63 - 1), st.floats(), st.booleans(), st.none()]
+    [
+        st.text(max_size=5),
+        st.text("aé", min_size=100, max_size=200),
+        st.binary(max_size=5),
+        st.integers(-(2**63), 2**63 - 1),
+        st.floats(),
+        st.booleans(),
+        st.none(),
+    ]
 )
 # A strategy for strategies: each gives values of one shape.
 shapes = st.recursive(
