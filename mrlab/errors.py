@@ -3,6 +3,7 @@
 import difflib
 import reprlib
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 
@@ -46,9 +47,20 @@ class LimitError(TaskError):
     """A task went past one of the limits that protect the kernel."""
 
 
-_brief = reprlib.Repr()
+class _Brief(reprlib.Repr):
+    def repr_dict(self, row: dict[Any, Any], level: int) -> str:
+        """Keep a row's columns in their own order, where reprlib would sort them."""
+        if row and level <= 0:
+            return "{...}"
+        items = islice(row.items(), self.maxdict)
+        shown = [f"{self.repr1(k, level - 1)}: {self.repr1(v, level - 1)}" for k, v in items]
+        return "{" + ", ".join(shown + ["..."] * (len(row) > len(shown))) + "}"
+
+
+_brief = _Brief()
 _brief.maxstring = _brief.maxother = 80
-_brief.maxlist = _brief.maxtuple = _brief.maxdict = 8
+_brief.maxlist = _brief.maxtuple = 8
+_brief.maxdict = 20
 
 
 def brief(value: object) -> str:

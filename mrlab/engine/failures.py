@@ -32,7 +32,7 @@ def as_pair(thing: Any) -> Pair:
             f"yielded {len(thing)} items, {brief(thing)}, not a (key, value) pair.", advice
         )
     if isinstance(thing, str):
-        advice = f"A string is not a pair. To count it, write: yield {brief(thing)}, 1"
+        advice = "A string is not a pair. To count each one, write something like: yield word, 1"
     elif hasattr(thing, "__next__"):
         advice = "To pass on every pair of another generator, write: yield from ..."
     else:
@@ -42,11 +42,9 @@ def as_pair(thing: Any) -> Pair:
 
 def returned_instead(result: Any) -> tuple[str, str]:
     """Explain a `return` that should have been a `yield`."""
-    is_pair = isinstance(result, tuple) and len(result) == 2
-    pair = ", ".join(map(brief, result)) if is_pair else "key, value"
     return (
         f"returned {brief(result)}, but pairs are emitted with yield, not return.",
-        f"Write: yield {pair}",
+        "In place of return, write: yield key, value",
     )
 
 

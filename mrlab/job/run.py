@@ -162,6 +162,34 @@ class Run:
 
         return load_chart(self.trace)
 
+    def spill_picture(self, task: int = 0) -> "Picture":
+        """Draw the spills of one map task, and their merge."""
+        from mrlab.views.spills import spill_picture
+
+        return spill_picture(self.trace, task)
+
+    def steps_picture(self) -> "Picture":
+        """Draw the shuffle as three steps: partition, sort and group."""
+        from mrlab.views.steps import steps_picture
+
+        return steps_picture(self.trace)
+
+    def chain_picture(self, follow: Any = _NOT_GIVEN) -> "Picture":
+        """Draw the jobs that led to this run, with their results, or those behind one key."""
+        from mrlab.views.chain import ROWS, Link, chain_picture
+
+        history = self.history
+        if follow is _NOT_GIVEN:
+            results = {run: run.output for run in history}
+        else:
+            results = {each.run: each.outputs for each in self.lineage(follow).history}
+        links = [
+            Link(run.trace, list(map(history.index, run.earlier)), pairs[:ROWS], len(pairs))
+            for run in history
+            for pairs in [results.get(run, [])]
+        ]
+        return chain_picture(links, "Output" if follow is _NOT_GIVEN else "On the trail")
+
     def save_html(self, path: str | os.PathLike[str], title: str = "A MapReduce run") -> None:
         """Write one web page that steps through the stages, with no kernel and no network."""
         from mrlab.views.flow.slides import slides

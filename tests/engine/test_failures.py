@@ -58,7 +58,7 @@ def test_a_crash_outside_any_record_says_so(method):
     ("things", "message"),
     [
         (["ab"], "yielded 'ab', not a (key, value) pair"),
-        ([("a", "b"), "ab"], "write: yield 'ab', 1"),
+        ([("a", "b"), "ab"], "yield word, 1"),
         ([("a", 1, 2)], "inside the value: yield 'a', (1, 2)"),
         ([7], "yielded 7, not a (key, value) pair"),
         ([{"a": 1, "b": 2}], "not a (key, value) pair"),
@@ -107,8 +107,10 @@ def test_return_in_place_of_yield():
             return word, 2
         yield word, 1
 
-    assert "Write: yield 'Bird', 1" in str(failure(mrlab.Job(words, returns)))
-    assert "Write: yield 'Cat', 2" in str(failure(mrlab.Job(words, sometimes)))
+    assert "returned ('Bird', 1), but pairs are emitted with yield" in str(
+        failure(mrlab.Job(words, returns))
+    )
+    assert "returned ('Cat', 2), but" in str(failure(mrlab.Job(words, sometimes)))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,99 @@
+"""Inside one map task: how its buffer spills, and how the spills are merged."""
+
+from collections.abc import Sequence
+from itertools import chain, repeat
+
+from mrlab.arguments import check_whole
+from mrlab.engine.pairs import Buffer, flatten
+from mrlab.engine.segments import Segment
+from mrlab.engine.trace import MapTask, Spill, Trace
+from mrlab.errors import JobError, plural
+from mrlab.views import svg
+from mrlab.views.picture import WIDTH, Picture
+from mrlab.views.stacks import HEADING, ROW, TOP, Stack, arrow, heading
+from mrlab.views.theme import MUTED
+
+_SPILLS = 4  # the most that are drawn
+_MERGED_ROWS = 14
+_HEIGHT = 420  # for the panels
+_GAP, _ARROW = 6, 30
+
+
+def spill_picture(trace: Trace, number: int = 0) -> Picture:
+    """Draw a row for each spill of one map task, and then their merge."""
+    trace.need_pairs()
+    if not (trace.plan.reducers and trace.map_tasks):
+        raise JobError("Nothing spills in a job that has no reducers, or no map tasks.")
+    check_whole("task", number, 0, len(trace.map_tasks) - 1)
+    task: MapTask = trace.map_tasks[number]
+    shown = task.spills[:_SPILLS]
+    rows = (_HEIGHT // len(shown) - TOP - _GAP) // ROW
+    bands = [_spill_stacks(task, index, spill, rows) for index, spill in enumerate(shown)]
+    ends = _merge_stacks(task, _MERGED_ROWS)
+    titles = [("Buffer", "in emit order"), ("Sort", "by partition, then key")]
+    titles += [("Combine", "and write to disk")] * (len(bands[0]) - 2)
+    titles += [("Merge", "into one sorted file"), ("Combine again", "the task's output")][
+        : len(ends)
+    ]
+
+    width = min(200, (WIDTH - 2 - _ARROW * (len(titles) - 1)) / len(titles))
+    lefts = [1 + column * (width + _ARROW) for column in range(len(titles))]
+    body = [heading(x, width, *title) for x, title in zip(lefts, titles)]
+    y, middles = float(HEADING), []
+    for band in bands:
+        height = max(stack.height for stack in band)
+        body += (stack.draw(x, y, width, height) for x, stack in zip(lefts, band))
+        middles.append(y + height / 2)
+        body += (arrow(x - _ARROW, middles[-1], x, middles[-1]) for x in lefts[1 : len(band)])
+        y += height + _GAP
+
+    bottom = max([y - _GAP, *(HEADING + stack.height for stack in ends)])
+    centre = (HEADING + bottom) / 2
+    for x, stack in zip(lefts[len(bands[0]) :], ends):
+        body.append(stack.draw(x, centre - stack.height / 2, width))
+        body += (arrow(x - _ARROW, middle, x, centre) for middle in middles)
+        middles = [centre]
+
+    summary = _summary(task, len(shown))
+    body.append(svg.text(1, bottom + 18, summary, size=13, fill=MUTED))
+    lines = [summary, *("  " + "  ->  ".join(map(str, band)) for band in [*bands, ends] if band)]
+    return Picture(WIDTH, bottom + 32, "".join(body), "\n".join(lines))
+
+
+def _summary(task: MapTask, shown: int) -> str:
+    spills = plural(len(task.spills), "spill")
+    if shown < len(task.spills):
+        spills += f" (the first {shown} are drawn)"
+    return (
+        f"Map task {task.number}: {plural(len(task.emitted), 'pair')} mapped, {spills}, "
+        f"{task.counters['SPILLED_RECORDS']:,} written to disk, {sum(task.sent):,} left to shuffle."
+    )
+
+
+def _spill_stacks(task: MapTask, index: int, spill: Spill, rows: int) -> list[Stack]:
+    assert isinstance(task.emitted, Buffer)
+    pairs = task.emitted.pairs(min(spill.stop, spill.start + rows))[spill.start :]
+    places = spill.partitions if len(spill.sorted) > 1 else []
+    stacks = [
+        Stack.of(f"Spill {index}", pairs, spill.stop - spill.start, rows, places),
+        _stack("Sorted", spill.sorted, rows),
+    ]
+    if task.combines:
+        stacks.append(_stack("Combined", spill.segments, rows))
+    return stacks
+
+
+def _merge_stacks(task: MapTask, rows: int) -> list[Stack]:
+    if len(task.spills) == 1:
+        return []
+    again = {step.partition: step.groups for step in task.combines if step.spill is None}
+    merged = [again.get(partition, segment) for partition, segment in enumerate(task.segments)]
+    combined = [_stack("Combined", task.segments, rows)] if again else []
+    return [_stack("Merged", merged, rows), *combined]
+
+
+def _stack(title: str, segments: Sequence[Segment], rows: int) -> Stack:
+    pairs = chain.from_iterable(flatten(segment.bundles) for segment in segments)
+    counts = [segment.pair_count for segment in segments]
+    places = chain.from_iterable(map(repeat, range(len(counts)), counts)) if len(counts) > 1 else ()
+    return Stack.of(title, pairs, sum(counts), rows, places)

@@ -1,0 +1,76 @@
+"""A short stack of pairs in a titled panel: the piece that the close-up pictures are made of."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from mrlab.errors import plural
+from mrlab.inputs.base import Pair
+from mrlab.views import svg
+from mrlab.views.flow.chips import BADGE, CHIP, badge, pair_face
+from mrlab.views.labels import label
+from mrlab.views.theme import MUTED, PANEL, RULE, key_tone
+
+ROW = CHIP + 3
+HEADING = 44  # the height of a column's heading
+TOP, SIDE = 26, 7  # a panel's room for its title, and its margin
+
+
+@dataclass(frozen=True)
+class Stack:
+    """The first few of `total` pairs, each perhaps with the partition that it is in."""
+
+    title: str
+    pairs: Sequence[Pair]
+    total: int
+    partitions: Sequence[int] = ()
+
+    @classmethod
+    def of(
+        cls, title: str, pairs: Iterable[Pair], total: int, rows: int, places: Iterable[int] = ()
+    ) -> "Stack":
+        """Take as many pairs as fit in `rows`, leaving one for "and more" if there are."""
+        count = total if total <= rows else rows - 1
+        return cls(title, list(islice(pairs, count)), total, list(islice(places, count)))
+
+    @property
+    def height(self) -> float:
+        return TOP + ROW * (len(self.pairs) + (self.total > len(self.pairs))) + SIDE - 3
+
+    def draw(self, x: float, y: float, width: float, height: float | None = None) -> str:
+        """Draw the panel with its top left corner at `x`, `y`."""
+        count, inner = plural(self.total, "pair"), width - 2 * SIDE
+        body = [
+            svg.rect(0, 0, width, height or self.height, rx=7, fill=PANEL, stroke=RULE),
+            svg.text(SIDE, 14, self.title, size=13, bold=True, width=inner - 7 * len(count)),
+            svg.text(width - SIDE, 14, count, size=12, fill=MUTED, anchor="end"),
+        ]
+        spare = BADGE if self.partitions else 0
+        for row, (key, value) in enumerate(self.pairs):
+            face = pair_face(label(key), label(value), key_tone(key), inner, spare, lit=False)
+            if self.partitions:
+                face += badge(inner - 2, 2, CHIP - 4, self.partitions[row])
+            body.append(svg.group(face, x=SIDE, y=TOP + ROW * row))
+        if more := self.total - len(self.pairs):
+            middle = TOP + ROW * len(self.pairs) + CHIP / 2
+            body.append(svg.text(SIDE + 6, middle, f"and {more:,} more", size=12, fill=MUTED))
+        return svg.group(*body, x=x, y=y)
+
+    def __str__(self) -> str:
+        shown = [f"({label(key)}, {label(value)})" for key, value in self.pairs]
+        if self.total > len(shown):
+            shown.append(f"… {plural(self.total, 'pair')}")
+        return f"{self.title}: {' '.join(shown)}"
+
+
+def heading(x: float, width: float, title: str, subtitle: str) -> str:
+    """Draw the two lines above a column."""
+    middle = x + width / 2
+    return svg.text(middle, 12, title, size=15, bold=True, anchor="middle") + svg.text(
+        middle, 30, subtitle, size=12.5, fill=MUTED, anchor="middle", width=width + 16
+    )
+
+
+def arrow(x1: float, y1: float, x2: float, y2: float) -> str:
+    """Draw an arrow from the right side of one panel to the left side of another."""
+    return svg.curve(x1, y1, x2 - 7, y2, stroke_width=1.5) + svg.arrowhead(x2 - 1, y2)
