@@ -13,12 +13,13 @@ from mrlab.hive.functions import MANY, check_count
 from mrlab.hive.operators import comparable, numeric
 
 AGGREGATES = ("count", "sum", "avg", "min", "max")
+ONE = Constant(1, BIGINT)  # a row's share of count(*)
 
 
 def aggregate(name: str, args: Sequence[Expr], distinct: bool) -> Expr:
     """Return an aggregate of `args`. Those of `count(*)` are none."""
     if name == "count":
-        check_count(name, args, 0 if not args else 1, MANY if distinct else 1)
+        check_count(name, args, 0, MANY if distinct else 1)
         return _count(args, distinct)
     check_count(name, args, 1, 1)
     if name in ("sum", "avg"):
@@ -57,9 +58,9 @@ def _set_of(args: Sequence[Expr]) -> Expr:
 def _count(args: Sequence[Expr], distinct: bool) -> Total:
     if distinct:
         return Total(f"count(DISTINCT {listed(args)})", _set_of(args), BIGINT, _union, len)
-    share: Expr = Constant(1, BIGINT)
+    share: Expr = ONE
     if args:
-        share = call("count({})", args, BIGINT, lambda value: 0 if value is None else 1, False)
+        share = call("if({} IS NULL, 0, 1)", args, BIGINT, lambda x: 0 if x is None else 1, False)
     return Total(f"count({listed(args) or '*'})", share, BIGINT, sum, _same)
 
 

@@ -192,18 +192,13 @@ class Analyser:
         return items
 
     def _finish(self, node: Tree, rows: Operator, names: list[Name], items: list[Name]) -> Operator:
-        """Add what follows WHERE: groups, HAVING, DISTINCT, order, LIMIT and the select list."""
-        group, having = node.args.get("group"), node.args.get("having")
-        if group:
-            only(group, "expressions")
-        keys = (
-            [self._resolve("GROUP BY", k, Scope(names)) for k in group.expressions] if group else []
-        )
+        """Add what follows WHERE: groups, HAVING, DISTINCT, order, LIMIT and select list."""
+        keys, having = self._keys(node.args.get("group"), Scope(names)), node.args.get("having")
         scope = clauses.having_scope(names, keys, items)
         tests = self._conditions("HAVING", having.this, scope) if having else []
         order, distribute = self._ordering(node, Scope(items, names, True), items)
         late = [*(item.expr for item in items), *(each.expr for each in order), *distribute]
-        if group or having or any(isinstance(part, Total) for part in walk(*late)):
+        if keys or having or any(isinstance(part, Total) for part in walk(*late)):
             rows, grouped = clauses.group(
                 rows, keys, late + tests, node, "in GROUP BY or an aggregate"
             )
@@ -215,6 +210,14 @@ class Analyser:
         order = [replace(each, expr=expr) for each, expr in zip(order, late[len(items) :])]
         rows = clauses.sort(node, rows, order, late[len(items) + len(order) :])
         return plan.Select(rows, {Column(i.name, e.type): e for i, e in zip(items, late)})
+
+    def _keys(self, group: Tree | None, scope: Scope) -> list[Expr]:
+        if group is None:
+            return []
+        only(group, "expressions")
+        if not group.expressions:
+            raise mistake(group, "GROUP BY needs something to group by.")
+        return [self._resolve("GROUP BY", key, scope) for key in group.expressions]
 
     def _ordering(
         self, node: Tree, scope: Scope, items: list[Name]

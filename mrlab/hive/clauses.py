@@ -28,7 +28,7 @@ def check_order(node: Tree) -> None:
     placed = [clause for clause in clauses if span(clause) != span(node)]
     for first, second in pairwise(placed):
         if span(second) < span(first):
-            raise mistake(first, f"{first.key.upper()} must come before {second.key.upper()}.")
+            raise mistake(second, f"{first.key.upper()} must come before {second.key.upper()}.")
 
 
 def is_explode(node: Tree) -> bool:

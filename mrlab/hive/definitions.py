@@ -32,17 +32,12 @@ def new_table(store: Metastore, node: Tree, selected: Sequence[Column] | None) -
     """Return the table that a CREATE describes. `selected` holds the columns of its AS SELECT."""
     name = node.this.this if isinstance(node.this, exp.Schema) else node.this
     only(name, "this")
+    options = _all_options(node.args.get("properties"))
     if isinstance(node.this, exp.Schema) == (selected is not None):
         raise mistake(name, "CREATE TABLE needs either a list of columns or AS SELECT.")
     with blaming(name):
         folder = store.folder / checked_name(name.name)
     fields = _fields(node.this) if selected is None else list(map(_field_like, selected))
-    options: dict[str, Any] = {}
-    for each in (node.args.get("properties") or exp.Properties()).expressions:
-        found = _options(each)
-        if found.keys() & options.keys():
-            raise mistake(each, "This is the second time that the statement says this.")
-        options |= found
     if "folder" in options and "is_external" not in options:
         raise mistake(
             name, "LOCATION needs CREATE EXTERNAL TABLE, or DROP would delete your files."
@@ -54,11 +49,16 @@ def new_table(store: Metastore, node: Tree, selected: Sequence[Column] | None) -
     for twice in (each for at, each in enumerate(names) if each in names[:at]):
         raise mistake(name, f"{table.name} would have two columns called {twice}.")
     with blaming(name):
-        _check_folder(table)
+        _check_folder(table, store)
     return table
 
 
-def _check_folder(table: Table) -> None:
+def _check_folder(table: Table, store: Metastore) -> None:
+    for name in [table.folder.name, *(field.name for field in table.partitioned_by)]:
+        if name.startswith(("_", ".")):
+            raise HiveError(f"Hadoop skips a folder that starts with _ or a dot, as {name} would.")
+    if table.folder == store.folder:
+        raise HiveError("A table needs a folder of its own, not that of the whole warehouse.")
     if table.folder.exists() and not table.folder.is_dir():
         raise HiveError(
             f"A table is a folder, but {table.folder} is a file. "
@@ -94,6 +94,16 @@ def _field_like(column: Column) -> Field:
             f"A table cannot hold {column.name}, which is {type_}. Use CAST or explode."
         )
     return Field(checked_name(column.name), type_)
+
+
+def _all_options(properties: Tree | None) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for each in properties.expressions if properties else ():
+        found = _options(each)
+        if found.keys() & options.keys():
+            raise mistake(each, "This is the second time that the statement says this.")
+        options |= found
+    return options
 
 
 def _options(node: Tree) -> dict[str, Any]:

@@ -148,10 +148,16 @@ def evaluator(expr: Expr, layout: Sequence[Column]) -> Callable[[Row], Any]:
 
 
 def row_maker(exprs: Sequence[Expr], layout: Sequence[Column]) -> Callable[[Row], tuple[Any, ...]]:
-    """Return the function from a row to a tuple of several expressions' values."""
+    """Return the function from a row to a tuple of several expressions' values.
+
+    This runs for every row, so the common cases are spelt out.
+    """
     if len(exprs) > 1 and all(isinstance(expr, Column) for expr in exprs):
         return itemgetter(*map(layout.index, exprs))
-    match [evaluator(expr, layout) for expr in exprs]:  # the short cases are spelt out for speed
+    if len(exprs) == 1 and isinstance(exprs[0], Column):
+        place = layout.index(exprs[0])
+        return lambda row: (row[place],)
+    match [evaluator(expr, layout) for expr in exprs]:
         case [first]:
             return lambda row: (first(row),)
         case [first, second]:

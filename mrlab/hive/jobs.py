@@ -9,9 +9,10 @@ from mrlab import inputs
 from mrlab.hive import plan, shuffles
 from mrlab.hive.expressions import Row, evaluator, row_maker
 from mrlab.hive.plan import Operator
-from mrlab.hive.shuffles import Emit, Pair
+from mrlab.hive.shuffles import Emit
 from mrlab.hive.stages import Feed, JobPlan, Stage
 from mrlab.hive.tables import Partition, data_files
+from mrlab.inputs.base import Pair
 from mrlab.job import Job, Run
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from mrlab.datasets import shipped
 from mrlab.errors import did_you_mean
 from mrlab.hive.datatypes import COLUMN_TYPES
 from mrlab.hive.syntax import HiveError, Tree, mistake
@@ -112,6 +113,14 @@ def _remove_if_empty(folder: Path) -> None:
         folder.rmdir()
 
 
+def _protect_datasets(path: Path) -> None:
+    if path.is_relative_to(shipped("datasets")):
+        raise HiveError(
+            f"This would change mrlab's own datasets, at {path.name}. "
+            "To work on a copy, use LOAD DATA LOCAL INPATH."
+        )
+
+
 class Change:
     """One statement's alterations. Each file operation first notes how it can be undone."""
 
@@ -147,6 +156,7 @@ class Change:
 
     def write(self, file: Path, content: str | Path) -> None:
         """Make a new file from some text, or as a copy of another file."""
+        _protect_datasets(file)
         with file.open("xb") as target:
             self._undo.callback(file.unlink)
             if isinstance(content, str):
@@ -157,6 +167,7 @@ class Change:
 
     def remove(self, path: Path) -> None:
         """Put a file or folder aside. It is deleted only once the whole statement has worked."""
+        _protect_datasets(path)
         self._removed += 1
         aside = shutil.move(path, self._scratch / f"{self._removed}-{path.name[:200]}")
         self._undo.callback(shutil.move, aside, path)

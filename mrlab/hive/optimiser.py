@@ -127,7 +127,11 @@ def _keep_only(node: Operator, needed: set[Column]) -> None:
         case plan.Explode():
             _keep_only(node.child, needed | columns_in(node.array))
         case plan.Group():
-            _keep_only(node.child, columns_in(*node.keys.values(), *node.totals.values()))
+            used = columns_in(*node.keys.values(), *node.totals.values())
+            if isinstance(node.child, plan.Join) and node.child.small is None:
+                node.child = _narrowed(node.child, used)  # these rows go from job to job
+            else:
+                _keep_only(node.child, used)
         case plan.Sort():
             keys = [*node.distribute, *(each.expr for each in node.order)]
             node.child = _narrowed(node.child, needed | columns_in(*keys))

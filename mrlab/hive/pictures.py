@@ -18,6 +18,7 @@ from mrlab.views.text import fit, text_width, wrap
 from mrlab.views.theme import ACCENT, GOOD, GREY, MUTED, PANEL, RULE, WARN, Tone
 
 SIZE, LINE, MARGIN = 13, 17, 12
+SHUFFLE = WARN
 MOST_LEAVES = 80  # that a tree is drawn with
 
 
@@ -39,7 +40,8 @@ class Node:
 
 def _box(x: float, y: float, width: float, lines: Sequence[str], tone: Tone) -> str:
     """Return a box with its top left corner at `x`, `y`."""
-    frame = svg.rect(x, y, width, _height(lines), rx=5, fill=tone.soft, stroke=tone.strong)
+    outline = {"stroke": tone.strong, "stroke_width": 2.5 if tone == SHUFFLE else None}
+    frame = svg.rect(x, y, width, _height(lines), rx=5, fill=tone.soft, **outline)
     texts = [svg.text(x + 8, y + 12 + LINE * at, line, size=SIZE) for at, line in enumerate(lines)]
     return frame + "".join(texts)
 
@@ -96,7 +98,7 @@ def logical_plan(whole: plan.Plan) -> Picture:
     """Draw each tree with its root at the top, so that rows flow upwards from the tables."""
     trees = [_operators(sink) for sink in whole.sinks]
     root = (
-        Node("Split the rows of one scan", GREY, [_operators(whole.shared)])
+        Node("Share these rows with each branch above", GREY, [_operators(whole.shared)])
         if whole.shared
         else None
     )
@@ -118,18 +120,18 @@ def logical_plan(whole: plan.Plan) -> Picture:
         return bottom
 
     leaves = sum(tree.leaves for tree in trees)
-    share = max(200, min(560, WIDTH / leaves))
+    share = max(200, min(560, (WIDTH - 2 * MARGIN) / leaves))
     height = draw(trees, 0, 0, None)
     if root:
         height = draw([root], share * (leaves - root.leaves) / 2, height, None)
     lines = [line for tree in [*trees, root] if tree for line in tree.outline()]
-    title = "Logical plan: rows flow upwards"
+    title = "Logical plan: rows flow upwards, and a thick box needs a shuffle"
     return _titled(title, share * leaves, height - 6, "".join(body), lines)
 
 
 def _operators(node: plan.Operator) -> Node:
     shuffles = isinstance(node, Shuffle) and getattr(node, "small", None) is None
-    tone = WARN if shuffles else ACCENT if node.children else GOOD
+    tone = SHUFFLE if shuffles else ACCENT if node.children else GOOD
     return Node(str(node), tone, list(map(_operators, node.children)))
 
 
@@ -199,7 +201,7 @@ def _job(jobs: JobPlan, stage: Stage, settings: Settings) -> Picture:
                 for step in box
                 for at, line in enumerate(_wrapped(step, width - 14))
             ]
-            body.append(_box(x, y, width, wrapped, WARN if phase == "Shuffle" else ACCENT))
+            body.append(_box(x, y, width, wrapped, SHUFFLE if phase == "Shuffle" else ACCENT))
             y += _height(wrapped) + 8
         height = max(height, y + 2)
     panel = svg.rect(MARGIN, 0, WIDTH - 2 * MARGIN, height, rx=6, fill=PANEL, stroke=RULE)

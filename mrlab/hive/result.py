@@ -10,7 +10,7 @@ from mrlab.hive import pictures
 from mrlab.hive.expressions import Expr
 from mrlab.hive.jobs import Execution, Settings
 from mrlab.hive.plan import Plan
-from mrlab.hive.stages import JobPlan, Stage
+from mrlab.hive.stages import JobPlan
 from mrlab.hive.syntax import HiveError, Tree
 from mrlab.job import Run
 from mrlab.views.picture import Picture
@@ -84,15 +84,16 @@ class Result:
         runs = self.execution.runs if self.execution else {}
         return [run for stage, run in runs.items() if not stage.is_local]
 
-    def explore(self, job: int = 1) -> Any:
-        """Open a job in the explorer. They are numbered from 1, as in the job plan."""
+    def explore(self, job: int = 1, **options: Any) -> Any:
+        """Open a job in the explorer. Jobs count from 1, and `options` are `mrlab.explore`'s."""
         from mrlab.explorer import explore
 
         if not self.execution:
             raise HiveError("This statement ran no job, so there is none to explore.")
         check_whole("job", job, 1, len(self.runs))
-        stage: Stage = self.execution.plan.jobs[job - 1]
-        return explore(self.runs[job - 1].job, self.execution.sources[stage])
+        source = self.execution.sources[self.execution.plan.jobs[job - 1]]
+        options = {"mappers": self.execution.settings.mappers, **options}
+        return explore(self.runs[job - 1].job, source, **options)
 
     @property
     def parse_tree(self) -> Picture:
@@ -132,9 +133,17 @@ class Result:
     def _is_explanation(self) -> bool:
         return self.compiled is not None and self.execution is None
 
+    def _shown(self) -> "pd.DataFrame":
+        """Return the first rows, with NULL spelt as SQL spells it."""
+        import pandas as pd
+
+        rows = [["NULL" if v is None else v for v in row] for row in self.rows[:SHOWN_ROWS]]
+        return pd.DataFrame(rows, columns=self.columns, dtype=object)
+
     def _summary(self) -> list[str]:
         """Say what each job cost, and so what aggregating in the map tasks saved."""
-        lines = [plural(len(self.rows), "row") + "." if self.columns else "OK"]
+        cut = f", of which these are the first {SHOWN_ROWS}" * (len(self.rows) > SHOWN_ROWS)
+        lines = [f"{plural(len(self.rows), 'row')}{cut}." if self.columns else "OK"]
         for number, run in enumerate(self.runs, 1):
             read, made = (run.counters[f"MAP_{side}_RECORDS"] for side in ("INPUT", "OUTPUT"))
             cost = "no shuffle"
@@ -148,13 +157,13 @@ class Result:
     def __repr__(self) -> str:
         if self._is_explanation:
             return self.job_plan.text
-        table = [self.frame.to_string(max_rows=SHOWN_ROWS)] if self.rows else []
+        table = [self._shown().to_string()] if self.rows else []
         return "\n".join(table + self._summary())
 
     def _repr_html_(self) -> str:
         if self._is_explanation:
             return self.job_plan.html()
-        table = self.frame.to_html(max_rows=SHOWN_ROWS, border=0) if self.columns else ""
+        table = self._shown().to_html(border=0) if self.columns else ""
         return f"<div>{table}<p>{'<br>'.join(map(escape, self._summary()))}</p></div>"
 
 

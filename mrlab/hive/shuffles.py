@@ -12,10 +12,14 @@ from typing import Any
 
 from mrlab.hive import datatypes as types
 from mrlab.hive import plan
+from mrlab.hive.aggregates import ONE
 from mrlab.hive.expressions import Column, Expr, Row, call, evaluator, row_maker
+from mrlab.hive.syntax import HiveError
+from mrlab.inputs.base import Pair
 from mrlab.writables import Float, descending, hash_code, to_bytes, utf8
 
-Pair = tuple[Any, Any]
+MOST_PAIRINGS = 10_000_000
+
 Emit = Callable[[Row], Iterable[Pair]]
 Finish = Callable[[Any, Row], Iterable[Pair]]
 
@@ -33,6 +37,8 @@ def group_emit(node: plan.Group) -> Emit:
     """The key is what GROUP BY lists, and the value is this row's share of each aggregate."""
     layout, shares = node.child.columns, [total.share for total in node.totals.values()]
     key = key_maker(list(node.keys.values()), layout)
+    if shares == [ONE]:  # count(*) alone, which is word count
+        return lambda row: ((key(row), 1),)
     value = evaluator(shares[0], layout) if len(shares) == 1 else row_maker(shares, layout)
     return lambda row: ((key(row), value(row)),)
 
@@ -81,8 +87,14 @@ def joiner(node: plan.Join) -> Callable[[Sequence[Row], Sequence[Row]], Iterator
     tests = row_maker(node.conditions, [*left.columns, *right.columns])
     no_left, no_right = (None,) * len(left.columns), (None,) * len(right.columns)
     is_semi, keeps_left, keeps_right = node.kind == "semi", node.keeps(0), node.keeps(1)
+    stops_at_once = is_semi and not node.conditions
 
     def join(lefts: Sequence[Row], rights: Sequence[Row]) -> Iterator[Row]:
+        if len(lefts) * len(rights) > MOST_PAIRINGS and not stops_at_once:
+            raise HiveError(
+                f"The join would try {len(lefts):,} rows against {len(rights):,}, and the limit "
+                f"for one key is {MOST_PAIRINGS:,} pairings. Is an equality missing from ON?"
+            )
         used: set[int] = set()
         for row in lefts:
             found = (at for at, other in enumerate(rights) if all(tests((*row, *other))))

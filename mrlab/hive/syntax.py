@@ -25,6 +25,9 @@ _SPELLINGS = {  # where sqlglot's name for a thing is not the one that a user ty
     "db": "a database name",
     "sample": "TABLESAMPLE",
     "escaped": "ESCAPED BY",
+    "Directory": "INSERT OVERWRITE DIRECTORY",
+    "method": "NATURAL JOIN",
+    "NullSafeNEQ": "IS DISTINCT FROM",
     "offset": "LIMIT with an OFFSET",
     "QueryTransform": "TRANSFORM",
     "ClusteredByProperty": "CLUSTERED BY (buckets)",
@@ -157,9 +160,9 @@ def _statement(tokens: list[Token], text: str) -> Tree:
         tree = _parse(tokens, text)
     else:
         raise HiveError(
-            f"mrlab's Hive has no statement that starts with {' '.join(words[:2])}. It has SELECT, "
-            "CREATE, LOAD, INSERT, DROP, SHOW TABLES, SHOW PARTITIONS, DESCRIBE, EXPLAIN, SET "
-            "and MSCK REPAIR TABLE."
+            f"mrlab's Hive does not support a statement that starts {' '.join(words[:2])[:60]}. "
+            "It has SELECT, CREATE, LOAD, INSERT, DROP, SHOW TABLES, SHOW PARTITIONS, DESCRIBE, "
+            "EXPLAIN, SET and MSCK REPAIR TABLE."
         ).at(text, tokens[0].start, tokens[0].end)
     tree.meta.update(text=text, start=tokens[0].start, end=tokens[-1].end)
     return tree

@@ -104,7 +104,7 @@ def _target(store: Metastore, name: Tree, partition: Tree | None, overwrite: boo
         if isinstance(spec := given[column.name], exp.EQ):
             value = evaluator(cast(_constant(spec.expression), column.type), [])(())
             if value in (None, ""):
-                raise mistake(spec, f"The partition column {column.name} needs a {column.type}.")
+                raise mistake(spec, f"The partition column {column.name} must be {column.type}.")
             if position > len(target.static):
                 raise mistake(spec, "Partition columns with a value must come before the others.")
             target.static.append(value)
@@ -124,7 +124,7 @@ def insert(
     only(node, "this", "expression", "overwrite")
     name = node.this.this if isinstance(node.this, exp.Schema) else node.this
     if not isinstance(name, exp.Table):
-        raise unsupported(name, "INSERT into anything but a table")
+        raise unsupported(name)
     only(name, "this", "partition")
     target = _target(store, name, name.args.get("partition"), bool(node.args.get("overwrite")))
     stored = [*target.table.fields, *target.dynamic]
@@ -171,6 +171,8 @@ def _values(node: Tree, fields: Sequence[Field]) -> plan.Operator:
 def load(store: Metastore, node: Tree, change: Change) -> None:
     """Put files into a table's folder, unread. With LOCAL they are copied, and without it moved."""
     only(node, "this", "local", "inpath", "overwrite", "partition")
+    if not node.args.get("inpath"):
+        raise HiveError("LOAD DATA needs a path in quotes, after INPATH.")
     only(node.this, "this")
     target = _target(store, node.this, node.args.get("partition"), bool(node.args["overwrite"]))
     if target.dynamic:

@@ -1,0 +1,114 @@
+"""What is not supported is refused by name, and a mistake points at its place."""
+
+import re
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import mrlab
+from mrlab.hive import HiveError
+from tests.hive import corpus
+
+REFUSED = {
+    "WITH a AS (SELECT 1) SELECT * FROM a": "WITH",
+    "SELECT rank() OVER (ORDER BY id) FROM staff": "window function",
+    "SELECT id FROM staff WHERE id IN (SELECT 1)": "subquery",
+    "SELECT id FROM staff WHERE EXISTS (SELECT 1)": "EXISTS",
+    "SELECT 1 UNION SELECT 1": "UNION without ALL",
+    "SELECT 1 INTERSECT SELECT 1": "INTERSECT",
+    "SELECT dept FROM staff GROUP BY dept WITH ROLLUP": "ROLLUP",
+    "SELECT dept FROM staff GROUP BY dept GROUPING SETS ((dept))": "GROUPING SETS",
+    "SELECT * FROM staff TABLESAMPLE (10 PERCENT)": "TABLESAMPLE",
+    "SELECT * FROM other.staff": "database name",
+    "SELECT * FROM staff JOIN depts USING (dept)": "USING",
+    "SELECT * FROM staff NATURAL JOIN depts": "NATURAL JOIN",
+    "SELECT * FROM staff LEFT ANTI JOIN depts ON true": "LEFT ANTI JOIN",
+    "SELECT TRANSFORM(id) USING 'cat' AS x FROM staff": "TRANSFORM",
+    "SELECT id FROM staff LIMIT 1, 2": "OFFSET",
+    "SELECT id FROM staff DISTRIBUTE BY id DESC": "DESC",
+    "SELECT id & 1 FROM staff": "BITWISE AND",
+    "SELECT name LIKE 'a' ESCAPE '!' FROM staff": "ESCAPE",
+    "SELECT count(*) FILTER (WHERE remote) FROM staff": "FILTER",
+    "SELECT collect_set(id) FROM staff": "collect_set",
+    "SELECT CAST(name AS VARCHAR(2)) FROM staff": "VARCHAR(2)",
+    "SELECT /*+ STREAMTABLE(staff) */ id FROM staff": "STREAMTABLE",
+    "SELECT * FROM staff LATERAL VIEW posexplode(array(1)) t AS a, b": "posexplode",
+    "SELECT split(name, '[a-z&&[^b]]') FROM staff": "[class] inside another",
+    "CREATE VIEW v AS SELECT 1": "CREATE VIEW",
+    "CREATE TEMPORARY TABLE t (a INT)": "TEMPORARY",
+    "CREATE TABLE t LIKE staff": "LIKE",
+    "CREATE TABLE t (a DATE)": "DATE",
+    "CREATE TABLE t (a ARRAY<INT>)": "ARRAY<INT>",
+    "CREATE TABLE t (a INT NOT NULL)": "NOT NULL",
+    "CREATE TABLE t (a INT) STORED AS ORC": "ORC",
+    "CREATE TABLE t (a INT) ROW FORMAT SERDE 'x'": "SERDE",
+    "CREATE TABLE t (a INT) ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' ESCAPED BY '!'": "ESCAPED",
+    "CREATE TABLE t (a INT) CLUSTERED BY (a) INTO 2 BUCKETS": "CLUSTERED BY",
+    "CREATE TABLE t (a INT) TBLPROPERTIES ('transactional' = 'true')": "transactional",
+    "ALTER TABLE staff RENAME TO t": "ALTER TABLE",
+    "DELETE FROM staff": "DELETE",
+    "INSERT OVERWRITE DIRECTORY 'x' SELECT 1": "DIRECTORY",
+    "SHOW DATABASES": "SHOW DATABASES",
+    "EXPLAIN DROP TABLE staff": "EXPLAIN",
+    "SET hive.execution.engine = tez": "hive.execution.engine",
+}
+
+
+@pytest.mark.parametrize(("statement", "name"), REFUSED.items())
+def test_what_is_not_supported_is_refused_by_name(shared, statement, name):
+    with pytest.raises(HiveError) as caught:
+        shared.sql(statement)
+    sentence = str(caught.value).splitlines()[0]
+    assert name in sentence.partition("does not support")[2] and caught.value.line == 1
+
+
+@pytest.mark.parametrize(
+    ("marked", "words"),
+    [
+        ("SELECT 1;\nSELECT id,\n\t»nmae FROM staff", "no column nmae. Did you mean 'name'?"),
+        ("SELECT * FROM »staf", "no table staf. Did you mean 'staff'?"),
+        ("EXPLAIN SELECT »uper(name) FROM staff", "function uper. Did you mean 'upper'?"),
+        ("SELECT id + 1, 2 * »name FROM staff GROUP BY id", "must be in GROUP BY"),
+        ("SELECT »* FROM staff GROUP BY id", "name has many values"),
+        ("SELECT id FROM staff WHERE id > 1 AND »sum(pay) > 2", "use HAVING"),
+        ("SELECT 1 FROM staff s JOIN depts d ON »dept = 1", "may mean s.dept or d.dept"),
+        ("SELECT 'it\\'s', -- don't\n  »'open FROM staff", "never closed"),
+        ("SELECT id FROM staff WHERE id = 1 »2", "Cannot read the statement at '2'"),
+        ("SELECT id FROM staff LIMIT »2 WHERE remote", "WHERE must come before LIMIT"),
+        ("SELECT id FROM staff ORDER BY »2", "names no column"),
+        ("SELECT »split(name, '(') FROM staff", "regular expression"),
+        ("SELECT »repeat('a', 2000000000)", "more than 10,000,000 characters"),
+        ("CREATE TABLE t (a INT, »b TIMESTAMP)", "It has TINYINT"),
+        ("INSERT INTO visits PARTITION (day = 'a', »shard = 'b') SELECT 1, 1, 1", "must be int"),
+    ],
+)
+def test_a_mistake_points_at_its_place(shared, marked, words):
+    before = marked.partition("»")[0].split("\n")
+    with pytest.raises(HiveError, match=re.escape(words)) as caught:
+        shared.sql(marked.replace("»", ""))
+    assert (caught.value.line, caught.value.column) == (len(before), len(before[-1]) + 1)
+    assert str(caught.value).splitlines()[-1].index("^") == 2 + min(len(before[-1]), 60)
+
+
+def test_a_runaway_join_or_nesting_is_refused(shared):
+    many = "(SELECT explode(split(space(3500), ' ')) AS x)"
+    with pytest.raises(mrlab.MRLabError, match="equality missing from ON"):
+        shared.sql(f"SELECT count(*) FROM {many} a JOIN {many} b ON a.x < b.x")
+    with pytest.raises(HiveError, match="nested too deeply"):
+        shared.sql("SELECT id" + " + id" * 2000 + " FROM staff")
+
+
+QUERIES = [case[0] for case in corpus.CASES if case[0].startswith("SELECT")]
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(QUERIES), st.sampled_from(QUERIES), st.randoms(use_true_random=True))
+def test_a_garbled_query_gets_an_answer_or_a_clear_error(shared, query, other, random):
+    words, others = re.findall(r"\w+|\S", query), re.findall(r"\w+|\S", other)
+    place = random.randrange(1, len(words))
+    words[place : place + random.randrange(2)] = random.sample(others, random.randrange(2))
+    with suppress(HiveError):
+        result = shared.sql(" ".join(words))
+        assert all(len(row) == len(result.columns) for row in result.rows)
