@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from mrlab.errors import brief, plural
+from mrlab.errors import plural
 from mrlab.storm.components import Bolt, Component, Spout
 from mrlab.storm.groupings import Values
 from mrlab.storm.trace import HEAD, Event, Frame, Queue, StreamTuple, TaskId
-from mrlab.views import svg
+from mrlab.views import labels, svg
 from mrlab.views.picture import WIDTH, Picture
 from mrlab.views.text import text_width
 from mrlab.views.theme import ACCENT, BAD, GREY, INK, MUTED, PANEL, PAPER, RULE, WARN, key_tone
@@ -70,7 +70,7 @@ def draw(
 
 def label(values: Values) -> str:
     """Write a tuple without the brackets and quotes that would crowd a picture."""
-    return ", ".join(value[:80] if isinstance(value, str) else brief(value) for value in values[:8])
+    return labels.listed(map(labels.label, values))
 
 
 def _lay_out(components: Mapping[str, Component]) -> dict[str, Place]:
@@ -166,15 +166,15 @@ def _boxes(
 
 
 def _results(newest_first: list[Values], width: float, lines: int) -> Iterator[str]:
-    labels = [label(values) for values in newest_first]
-    narrow = all(text_width(text, 13) < width / 2 - 4 for text in labels)
-    columns = 2 if narrow and len(labels) > lines else 1
+    texts = [label(values) for values in newest_first]
+    narrow = all(text_width(text, 13) < width / 2 - 4 for text in texts)
+    columns = 2 if narrow and len(texts) > lines else 1
     room = columns * lines
-    if len(labels) > room:
-        labels = [*labels[: room - 1], "…"] if room > 1 else [f"{labels[0]} …"]
+    if len(texts) > room:
+        texts = [*texts[: room - 1], "…"] if room > 1 else [f"{texts[0]} …"]
     # Results keep their places from tick to tick, and window ends go by number, not as text.
-    labels.sort(key=lambda text: (text == "…", re.sub(r"\d+", lambda n: n[0].zfill(20), text)))
-    for index, text in enumerate(labels):
+    texts.sort(key=lambda text: (text == "…", re.sub(r"\d+", lambda n: n[0].zfill(20), text)))
+    for index, text in enumerate(texts):
         x, y = index // lines * width / 2, index % lines * LINE
         yield svg.text(x, y, text, size=13, width=width / columns)
 
@@ -193,7 +193,10 @@ def _queue(queue: Queue, task: int, place: Place, drop: Collection[int]) -> Iter
 
 
 def _chip(item: StreamTuple, x: float, y: float, width: float, dropped: bool) -> str:
-    tone, number = GREY if dropped else key_tone(label(item.values[:1])), f"#{item.number}"
+    tone, number = (
+        GREY if dropped else key_tone(item.values[0] if item.values else None),
+        f"#{item.number}",
+    )
     room = width - text_width(number, 12) - 14
     return svg.group(
         svg.tooltip(f"Tuple {number}: {label(item.values)}. Choose it to drop it, or to keep it."),
