@@ -54,7 +54,7 @@ class Explorer(LiveView):
             ),
             "partitioner": controls.choice("Partitioner", list(self._partitioners), 280),
             "reducers": controls.slider(
-                "Reducers", job.reducers, min(job.reducers, 1), max(_REDUCERS, job.reducers), 190
+                "Reducers", job.reducers, min(job.reducers, 1), max(_REDUCERS, job.reducers), 180
             ),
             "step": controls.slider("Step", last, 0, last, 140),
             "hide": controls.menu("Hide", [_NONE, *self._stages]),
@@ -96,9 +96,11 @@ class Explorer(LiveView):
 
     def on_click(self, target: str) -> None:
         step, hide = self.controls["step"], self.controls["hide"]
-        if target not in self._stages:
+        if not target and self._focus is None and self._hidden == _NONE:
+            self.controls["answer"].value = ""
+        elif target not in self._stages:
             focus = self._targets.get(target)
-            self._light(None if repr(focus) == repr(self._focus) else focus)
+            self._light(None if focus == self._focus else focus)
         elif self._stages.index(target) > step.value:
             step.value = self._stages.index(target)
         else:
@@ -123,8 +125,8 @@ class Explorer(LiveView):
         if settings == self._settings:
             return
         if not isinstance(self._focus, KeyFocus):  # other kinds are positions in the last run
-            self._focus = None
-        job, self._failure = self._job, None
+            self._focus, self._searched = None, ""
+        job, self._failure, self._settings = self._job, None, ()
         try:
             job = job.replace(
                 reducers=reducers,

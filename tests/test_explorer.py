@@ -152,6 +152,8 @@ def test_predict_then_reveal():
     view.reveal()
     assert ("Dog", "3") in pairs(view.svg, "reduce")
     assert "The class said: Dog 2" in texts(view.svg)
+    view.refresh(lambda: view.on_click(""))
+    assert "The class" not in view.svg
 
 
 def test_a_later_change_to_the_input_list_does_not_reach_the_view():

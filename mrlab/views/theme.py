@@ -53,9 +53,9 @@ GREY = _tone("#64748b")
 # Those that are close in hue differ in the depth of their tint.
 _HUES = {
     "#2563eb": 0.30, "#f97316": 0.45, "#16a34a": 0.24, "#db2777": 0.20,
-    "#7c3aed": 0.22, "#dcae00": 0.48, "#0d9488": 0.42, "#dc2626": 0.40,
+    "#d98a06": 0.20, "#dcae00": 0.48, "#0d9488": 0.42, "#dc2626": 0.40,
     "#0ea5e9": 0.18, "#92400e": 0.28, "#74b30c": 0.48, "#c026d3": 0.38,
-    "#475569": 0.26, "#d98a06": 0.20, "#06b6d4": 0.46, "#6b7a1a": 0.36,
+    "#7686a0": 0.36, "#7c3aed": 0.24, "#06b6d4": 0.46, "#6b7a1a": 0.36,
 }  # fmt: skip
 TONES = [_tone(hue, depth) for hue, depth in _HUES.items()]
 

@@ -8,10 +8,10 @@ import pytest
 from matplotlib.image import imread
 from playwright.sync_api import expect
 
-from tests.browser.lab import PATIENCE, Notebook, slider
+from tests.browser.lab import Notebook, slider
 
 pytestmark = pytest.mark.chromium
-expect.set_options(timeout=PATIENCE * 1000)
+expect.set_options(timeout=60_000)
 
 LESSON = Path(__file__).parents[2] / "notebooks" / "01-first-job.ipynb"
 

@@ -1,3 +1,4 @@
+import sys
 from itertools import combinations
 
 import pytest
@@ -90,6 +91,17 @@ def test_a_path_survives_a_combiner_that_changes_keys():
     svg = COUNT.replace(combiner=lowering).run(LINES).picture(follow="Pig").svg
     assert lit(svg, "map") == [("Pig", "1")]
     assert lit(svg, "reduce") == [("pig", "1")]
+
+
+def test_a_scripts_results_are_lit_by_their_key():
+    echo = mrlab.Script([sys.executable, "-c", "import sys; sys.stdout.write(sys.stdin.read())"])
+    svg = mrlab.Job(token_count, echo).run(LINES).picture(follow="Cat").svg
+    assert [key for key, _ in lit(svg, "reduce")] == ["Cat", "Cat"]
+
+
+def test_lit_pairs_beyond_the_window_have_their_own_values():
+    svg = mrlab.Job(positions).run(["a b"] * 100 + ["b c a c"]).picture(follow="c").svg
+    assert lit(svg, "map") == [("c", "1"), ("c", "3")]
 
 
 def test_a_result_from_cleanup_traces_to_its_whole_task():

@@ -32,7 +32,8 @@ def pair_face(
     """Draw a key and a value at the origin. Each gets the room that the other can spare."""
     right = width - _INSET - spare
     room = right - _INSET - _BETWEEN
-    key = fit(key, max(0.6 * room, room - text_width(value)), bold=True)
+    least = min(text_width(value), text_width(f"[…]{tally}")) if tally else text_width(value)
+    key = fit(key, max(0.6 * room, room - least), bold=True)
     room -= text_width(key, bold=True)
     stroke, thick = (tone.strong, 2) if lit else (None, None)
     return (

@@ -55,6 +55,9 @@ def trail_of(trace: Trace, focus: Focus) -> Trail:
         return trail
     if not (focus.mapped and any(map(changes_keys, trace.map_tasks))):
         trail = trails.trail_of_group(trace, focus.key)
+        for task in (trace.reduce_tasks[number] for number in trail.groups):
+            if not task.output.per_record:  # a script's results can be told only by their keys
+                trail.outputs[task.number] = trails.find(task.output.keys, focus.key)
         if trail.groups:
             return trail
     emitted = {task.number: trails.find(_keys(task), focus.key) for task in trace.map_tasks}

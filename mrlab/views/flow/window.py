@@ -15,6 +15,7 @@ from mrlab.engine.pairs import Buffer, Bundle, key_of
 from mrlab.engine.trace import CombinePass, MapTask, ReduceTask, Trace
 from mrlab.engine.trail import Trail
 from mrlab.errors import plural
+from mrlab.inputs.base import Pair
 from mrlab.views.flow import paths
 from mrlab.views.flow.paths import Focus, KeyFocus, RecordFocus
 from mrlab.views.flow.scene import LIT, SPARE, Chip
@@ -118,15 +119,8 @@ class Window:
 
     def _emitted(self, task: MapTask, records: dict[int, Chip]) -> dict[int, Chip]:
         emitted, lit = task.emitted, self._trail.emitted.get(task.number, ())
-        first = emitted.pairs(self._size)
         chips = {}
-        for at in self._chosen(len(emitted), lit):
-            if at < len(first):
-                key, value = first[at]
-            elif isinstance(emitted, Buffer):
-                key, value = emitted.order[at].key, emitted.values[at]
-            else:
-                key, value = task.output.keys[at], task.output.values[at]
+        for at, (key, value) in _pairs_at(task, self._chosen(len(emitted), lit)).items():
             cause = emitted.cause(at)
             focus: Focus = KeyFocus(key, mapped=True)
             if not self._trace.plan.reducers:
@@ -168,6 +162,17 @@ class Window:
         chip.tally = f" ×{values:,}" if values > 1 else ""
         chip.hint = f"{chip.key}: {plural(values, 'value')}, {shown}"
         return chip
+
+
+def _pairs_at(task: MapTask, rising: list[int]) -> dict[int, Pair]:
+    """Pick emitted pairs. The nth time that a bundle stands in the order, it is its nth value."""
+    if not (rising and isinstance(task.emitted, Buffer)):
+        return {at: (task.output.keys[at], task.output.values[at]) for at in rising}
+    order = task.emitted.order
+    values = {id(order[at]): iter(order[at]) for at in rising}
+    met = paths.places(islice(order, rising[-1] + 1), values)
+    found = {at: next(values[id(order[at])]) for at in met}
+    return {at: (order[at].key, found[at]) for at in rising}
 
 
 def _has(rising: Sequence[int], position: int) -> bool:

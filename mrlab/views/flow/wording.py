@@ -66,17 +66,18 @@ def _story(trace: Trace, scene: Scene, focus: Focus, trail: Trail) -> str:
     if trail.groups:
         reducers = listed(map(str, trail.groups))
         steps["partition"] = f"reducer{'s' * (len(trail.groups) > 1)} {reducers}"
-        steps["reduce"] = total(trail.outputs, "result")
+        if any(trail.outputs.values()):
+            steps["reduce"] = total(trail.outputs, "result")
     if isinstance(focus, KeyFocus):
         subject = f"Key {fit(label(focus.key), 300)}"
     elif isinstance(focus, RecordFocus):
         subject = trace.map_tasks[focus.task].records.locate(focus.index)
         del steps["input"]
     else:
-        subject = "From setup, cleanup or a script, so it traces to its whole task"
-    return f"{subject}: " + " → ".join(
-        "?" if s in scene.hidden else step for s, step in steps.items()
-    )
+        subject = "This result"
+    story = " → ".join("?" if stage in scene.hidden else step for stage, step in steps.items())
+    coarse = ". Pairs from setup, cleanup or a script trace to their whole task."
+    return f"{subject}: {story}{coarse * bool(trail.whole_tasks)}"
 
 
 def caption_picture(text: str, width: float) -> Picture:
