@@ -29,24 +29,19 @@ Calls = Iterable[Iterable[Any]]  # for each call of a mapper or reducer, the pai
 def run_map_task(task: MapTask, attempt: Attempt) -> None:
     """Turn one split of the input into a sorted segment for each reducer."""
     plan = attempt.plan
-    if not task.emitted.complete:  # it is, when an explorer only changes the partitioning
-        task.records = task.split.read()
-        if plan.reducers == 0:
-            task.emitted = task.output = Output()
-            attempt.call(plan.mapper_for(task.split), task.records, write, task.output)
-            return
-        task.emitted = Buffer()
-        attempt.call(plan.mapper_for(task.split), task.records, collect, task.emitted)
-        task.finish_mapping()
+    if not task.emitted.complete:  # an explorer keeps the mapper's work from one run to the next
+        map_split(task, attempt)
+    if not isinstance(task.emitted, Buffer):  # with no reducers, that was the result
+        return
 
-    assert isinstance(task.emitted, Buffer)
     for start, stop in spill_bounds(task.emitted, plan.conf):
         spill = Spill(start, stop)
         task.spills.append(spill)
         spill.sorted = partition_and_sort(task, task.emitted, spill, attempt)
         spill.segments = combine(task, spill.sorted, plan.combiner_passes, spill, attempt)
 
-    task.segments = [merge(same, attempt) for same in zip(*(s.segments for s in task.spills))]
+    by_partition = zip(*(spill.segments for spill in task.spills))
+    task.segments = [merge(segments, attempt) for segments in by_partition]
     if combines_at_merge(len(task.spills), plan.conf):
         task.segments = combine(task, task.segments, min(plan.combiner_passes, 1), None, attempt)
 
@@ -59,6 +54,19 @@ def run_reduce_task(task: ReduceTask, attempt: Attempt) -> None:
 
 
 # Map
+
+
+def map_split(task: MapTask, attempt: Attempt) -> None:
+    """Read the split's records, and call the mapper on each one."""
+    mapper = attempt.plan.mapper_for(task.split)
+    task.records = task.split.read()
+    if attempt.plan.reducers == 0:
+        task.emitted = task.output = Output()
+        attempt.call(mapper, task.records, write, task.output)
+    else:
+        task.emitted = Buffer()
+        attempt.call(mapper, task.records, collect, task.emitted)
+        task.finish_mapping()
 
 
 def collect(calls: Calls, buffer: Buffer, watch: Watch) -> None:
