@@ -1,1 +1,6 @@
-"""Where tasks run. Each runner is a module with one function, `run(trace, splits, output)`."""
+"""Where tasks run.
+
+`kernel`, `processes` and `spark` each have one function, `run(trace, splits, output)`. The other
+modules carry a job to another process (`shipment`), run it there (`remote`), and carry its
+segments (`parcels`) and results (`reports`) away again.
+"""

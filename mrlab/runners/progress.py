@@ -30,6 +30,10 @@ class Progress:
         self._label = label
         self._show(label)
 
+    def wait(self) -> None:
+        """Note that the task is still running, in another process."""
+        self._show(self._label)
+
     def within_task(self, emitted: Emitted) -> None:
         """Note how much the running task has done."""
         calls, pairs = plural(len(emitted.ends), "call"), plural(len(emitted), "pair")

@@ -11,7 +11,7 @@ from mrlab.engine.context import Context
 from mrlab.engine.failures import Misuse
 from mrlab.engine.stages import Placer, Stage, UserPartitioner
 from mrlab.errors import JobError, brief, plural
-from mrlab.inputs.base import Pair
+from mrlab.inputs.base import Pair, Records
 from mrlab.streaming.command import split_words
 from mrlab.streaming.piping import Program
 from mrlab.streaming.protocol import Protocol
@@ -53,7 +53,9 @@ class Script(Stage):
     def __call__(self, records: Iterable[Pair], context: Context) -> Iterator[Iterable[Any]]:
         protocol = Protocol.of(context.conf, "map" if self.role == "mapper" else "reduce")
         if self.role == "mapper":
-            bare = context.conf.get_bool(IGNORE_KEY, getattr(records, "are_lines", False))
+            bare = context.conf.get_bool(
+                IGNORE_KEY, isinstance(records, Records) and records.are_lines
+            )
             lines = protocol.record_lines(records, with_keys=not bare)
         else:
             lines = protocol.group_lines(records)
