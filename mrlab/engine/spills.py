@@ -3,16 +3,20 @@
 Hadoop spills at 80 MiB. Unless `conf` gives a size, mrlab spills once, at the end of the task.
 """
 
+import heapq
 from bisect import bisect_left
+from collections.abc import Sequence
 from itertools import accumulate
 from operator import add
 
 from mrlab.engine.pairs import Buffer, key_of
+from mrlab.engine.segments import Segment
 from mrlab.errors import JobError
 from mrlab.settings import Conf
 from mrlab.writables import Float, sizes
 
 PAIR_OVERHEAD = 16  # the buffer notes each pair's partition and place in four ints
+_MERGE_WIDTH = 10  # the default of mapreduce.task.io.sort.factor
 
 _MEGABYTES = "mapreduce.task.io.sort.mb"
 _PERCENT = "mapreduce.map.sort.spill.percent"
@@ -56,3 +60,20 @@ def spill_bounds(buffer: Buffer, conf: Conf) -> list[tuple[int, int]]:
 def combines_at_merge(spills: int, conf: Conf) -> bool:
     """Say whether there are enough spills to make one more combiner pass worth its cost."""
     return spills >= max(2, conf.get_int("mapreduce.map.combine.minspills", 3))
+
+
+def merged_early(segments: Sequence[Segment]) -> int:
+    """Count the pairs of one partition that Hadoop would write again before its last merge.
+
+    Its Merger reads ten spills at a time, smallest first. The first round takes just enough to
+    leave the later ones full. mrlab merges all at once, so only SPILLED_RECORDS shows this.
+    """
+    if len(segments) <= _MERGE_WIDTH:
+        return 0
+    waiting = sorted((segment.size, segment.pair_count) for segment in segments if segment.bundles)
+    width, written = (len(segments) - 2) % (_MERGE_WIDTH - 1) + 2, 0
+    while len(waiting) > width:
+        size, pairs = map(sum, zip(*(heapq.heappop(waiting) for _ in range(width))))
+        heapq.heappush(waiting, (size, pairs))
+        width, written = _MERGE_WIDTH, written + pairs
+    return written

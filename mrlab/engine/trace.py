@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from mrlab.engine.counters import Counters, Name
 from mrlab.engine.pairs import Buffer, Bundle, Emitted, Output
 from mrlab.engine.segments import EMPTY, Segment
+from mrlab.engine.spills import merged_early
 from mrlab.errors import JobError, plural
 from mrlab.inputs.base import Records, Split
 from mrlab.writables import SCALARS, all_writable
@@ -139,6 +140,7 @@ class MapTask(Task):
 
     def _spilled(self) -> int:
         spilled = sum(segment.pair_count for spill in self.spills for segment in spill.segments)
+        spilled += sum(map(merged_early, zip(*(spill.segments for spill in self.spills))))
         return spilled + (sum(self.sent) if len(self.spills) > 1 else 0)
 
     @cached_property

@@ -189,6 +189,12 @@ def test_the_combiner_runs_again_when_three_spills_merge(count, spill_column, sp
     assert (run.output, run.counters["SPILLED_RECORDS"]) == ([("a", count)], spilled)
 
 
+@pytest.mark.parametrize(("spills", "again"), [(10, 0), (11, 2), (19, 10), (20, 2 + 10)])
+def test_past_ten_spills_hadoop_writes_some_pairs_once_more(spills, again):
+    run = WORD_COUNT.replace(conf={"mrlab.spill.bytes": 1}).run(["a " * spills])
+    assert run.counters["SPILLED_RECORDS"] == 3 * spills + again
+
+
 def test_secondary_sort_shows_each_values_full_key():
     def reducer(key, values):
         yield key, [(full[1], value) for full, value in values.with_keys()]
