@@ -1,34 +1,8 @@
 """The switches of the test suite itself: a check that cannot fail would prove nothing."""
 
-import os
-import shutil
-import subprocess
-import sys
-from pathlib import Path
-
-import pytest
-
-ROOT = Path(__file__).resolve().parents[1]
 NEEDS_JAVA = "import pytest\n@pytest.mark.java\ndef test_hadoop(): pass\n"
 NEEDS_A_MODULE = "import pytest\npytest.importorskip('not_installed')\n"
 MANUAL = "```python\n>>> open('litter.txt', 'x').close()\n>>> 1 + 1\n{}\n```\n"
-
-
-@pytest.fixture
-def run_pytest(tmp_path):
-    """Run pytest, set up as it is here, on some files and with no program on the PATH."""
-
-    def run(files, *options):
-        for name in ["conftest.py", "pyproject.toml"]:
-            shutil.copy(ROOT / name, tmp_path)
-        for name, text in files.items():
-            (tmp_path / name).write_text(text, encoding="utf-8")
-        environment = os.environ | {"PATH": "", "PYTHONPATH": str(ROOT), "PYTEST_ADDOPTS": ""}
-        command = [sys.executable, "-m", "pytest", *files, *options]
-        result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True)
-        return result.stdout.decode(errors="replace")
-
-    return run
 
 
 def test_a_missing_tool_skips_with_a_reason(run_pytest):

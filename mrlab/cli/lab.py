@@ -80,15 +80,10 @@ def _copy_new(source: Path, target: Path) -> bool:
 
 def _start_jupyterlab(folder: Path, options: list[str]) -> None:
     """Run the server, leaving its token, address and other safeguards as Jupyter sets them."""
-    from jupyterlab.labapp import main as jupyterlab
+    from jupyterlab.labapp import LabApp
 
     # `!mrlab` and `!python` in a cell must find this environment, even if it was never activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     os.chdir(folder)
-    jupyterlab(
-        [
-            f"--ServerApp.root_dir={folder}",
-            f"--LabApp.default_url=/lab/tree/{FIRST_NOTEBOOK}",
-            *options,
-        ]
-    )
+    start = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{FIRST_NOTEBOOK}"]
+    LabApp.launch_instance([*start, *options])  # type: ignore[no-untyped-call]

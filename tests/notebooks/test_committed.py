@@ -56,6 +56,7 @@ def test_it_is_valid_and_small(path):
 @each(ALL)
 def test_its_links_work_in_a_students_folder(path):
     prose = "\n".join(cell.source for cell in read(path).cells if cell.cell_type == "markdown")
-    for link in re.findall(r"\]\(([^)#:]+\.(?:ipynb|md))[)#]", prose):
-        assert (path.parent / link).resolve() in ALL, link
-        assert "solutions/" not in link
+    links = re.findall(r"\]\(([^)#:]+\.(?:ipynb|md))[)#]", prose)
+    given = [other for other in ALL if other.parent.name != "solutions"]
+    folder = NOTEBOOKS if path in LESSONS else NOTEBOOKS / "exercises"
+    assert [link for link in links if (folder / link).resolve() not in given] == []

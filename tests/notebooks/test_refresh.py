@@ -1,11 +1,8 @@
-import subprocess
-import sys
-
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from tests.notebooks.refresh import NOTEBOOKS, WIDGET, main, tidy
+from tests.notebooks.refresh import WIDGET, main, tidy
 
 JOB = """import mrlab
 from pathlib import Path
@@ -18,14 +15,6 @@ EXPLORE = 'mrlab.explore(job, ["Cat Dog", "Cat Pig Bird"])'
 def save(path, *sources):
     nbformat.write(new_notebook(cells=[new_code_cell(source) for source in sources]), path)
     return path
-
-
-def nbval(path):
-    """Check a notebook with the project's own pytest settings."""
-    root = NOTEBOOKS.parent
-    command = [sys.executable, "-m", "pytest", "-c", root / "pyproject.toml", "-p", "conftest"]
-    command += ["-n0", "-p", "no:cacheprovider", "--rootdir", path.parent, path]
-    return subprocess.run(command, cwd=root, capture_output=True)
 
 
 @pytest.fixture(scope="module")
@@ -41,20 +30,21 @@ def test_a_live_view_is_stored_as_its_still_picture(refreshed):
     assert WIDGET not in text
 
 
-def test_nbval_accepts_a_refreshed_notebook_and_neither_leaves_litter(refreshed):
-    result = nbval(refreshed)
-    assert result.returncode == 0, result.stdout
-    assert list(refreshed.parent.iterdir()) == [refreshed]
+def test_nbval_accepts_a_refreshed_notebook_and_neither_leaves_litter(
+    refreshed, run_pytest, tmp_path
+):
+    assert "2 passed" in run_pytest({"lesson.ipynb": refreshed.read_text(encoding="utf-8")})
+    assert not (refreshed.parent / "litter.txt").exists()
+    assert not (tmp_path / "litter.txt").exists()
 
 
-def test_a_changed_partitioner_fails_nbval(refreshed, tmp_path):
+def test_a_changed_partitioner_fails_nbval(refreshed, run_pytest):
     """Java's String hash sends every word to the other reducer, and only the picture can tell."""
     notebook = nbformat.read(refreshed, as_version=4)
     notebook.cells[0].source += STRING_HASH
-    nbformat.write(notebook, tmp_path / "changed.ipynb")
-    result = nbval(tmp_path / "changed.ipynb")
-    assert b"1 failed, 1 passed" in result.stdout
-    assert b"Cell 1: Cell outputs differ" in result.stdout
+    output = run_pytest({"changed.ipynb": nbformat.writes(notebook)})
+    assert "1 failed, 1 passed" in output
+    assert "Cell 1: Cell outputs differ" in output
 
 
 def test_a_failing_notebook_is_left_as_it_was(tmp_path, capsys):
