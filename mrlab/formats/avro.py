@@ -133,7 +133,7 @@ def _columns(
         writer, named = parsed(written)
     except Exception as error:  # fastavro lets a broken schema raise almost anything
         raise Damage(f"its schema is not valid ({error!r})") from None
-    check_finite(writer, named)
+    check_finite(writer["items"], named)
     reader, paired = None, _is_pair(writer["items"])
     if schema is not None:
         if paired and not _is_pair(parsed(schema)[0]["items"]):
@@ -195,6 +195,23 @@ def _unsnappy(block: bytes, limit: int) -> bytes:
     return data
 
 
+def _unzstd(block: bytes, limit: int) -> bytes:
+    """A block need not say how long it will be, so offer it more room until it fits."""
+    import cramjam
+
+    size = 2 * _BLOCK_SIZE
+    while True:
+        room = bytearray(min(size, limit))
+        try:
+            return bytes(room[: cramjam.zstd.decompress_into(block, room)])
+        except cramjam.DecompressionError as error:
+            if "whole buffer" not in str(error):
+                raise Damage(f"a block does not hold valid Zstandard data ({error})") from None
+        if size >= limit:
+            raise Inflation
+        size *= 4
+
+
 _CODECS: dict[str, Callable[[bytes, int], bytes]] = {
     "null": lambda block, limit: block,
     # Python's Avro writers leave part of zlib's checksum after the deflate stream.
@@ -202,4 +219,5 @@ _CODECS: dict[str, Callable[[bytes, int], bytes]] = {
     "bzip2": BZIP2.decompress,
     "snappy": _unsnappy,
     "xz": partial(inflate, "xz", partial(lzma.LZMADecompressor, memlimit=2**28)),
+    "zstandard": _unzstd,
 }

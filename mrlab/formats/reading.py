@@ -13,7 +13,7 @@ Buffer = bytes | mmap.mmap
 
 LIMIT_SETTING = "mrlab.limit.inflate.mb"
 _DEFAULT_LIMIT_MB = 512
-_RECORD_COST = 16  # the bytes that even an empty record takes in memory
+_RECORD_COST = 64  # about the bytes that even an empty record takes in memory
 
 
 class Damage(Exception):

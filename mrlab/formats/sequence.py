@@ -42,7 +42,7 @@ class Header:
 
     def fields(self) -> Iterator[tuple[str, bytes]]:
         """Yield each field's meaning and bytes."""
-        yield "SEQ, version 6", MAGIC
+        yield "magic", MAGIC
         yield from zip(("key class", "value class"), pack(Shape("Text"), self.classes))
         yield "compressed?", bytes([self.kind != "NONE"])
         yield "in blocks?", bytes([self.kind == "BLOCK"])

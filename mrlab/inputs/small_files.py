@@ -126,17 +126,20 @@ def _chop(size: int, most: int) -> Iterator[tuple[int, int]]:
 
 
 def _gather(pieces: Iterable[FileSplit], goal: int) -> Iterator[Split]:
-    """Close a split as soon as it reaches the goal, so it may overshoot."""
+    """Close a split as soon as it reaches the goal, so it may overshoot. An empty file is on no
+    node, so Hadoop leaves it for the last split."""
+    empty: list[FileSplit] = []
     held: list[FileSplit] = []
     length = 0
     for piece in pieces:
         held.append(piece)
         length += piece.length
         if length >= goal:
-            yield CombinedSplit(pieces=held, length=length)
+            yield CombinedSplit(pieces=[piece for piece in held if piece.length], length=length)
+            empty += [piece for piece in held if not piece.length]
             held, length = [], 0
-    if held:
-        yield CombinedSplit(pieces=held, length=length)
+    if empty or held:
+        yield CombinedSplit(pieces=empty + held, length=length)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@ import io
 import json
 from dataclasses import dataclass, make_dataclass
 
+import cramjam
 import fastavro
 import pytest
 
@@ -46,6 +47,25 @@ def test_other_records_are_keyed_by_position_in_any_split(tmp_path, codec):
     path = foreign(tmp_path, schema, rows, codec=codec, sync_interval=40)
     for size in (7, 100, None):
         assert records(inputs.avro(path, split_size=size)) == list(enumerate(rows))
+
+
+def test_zstandard_blocks_within_the_limit(tmp_path):
+    def encoded(schema, datum):
+        out = io.BytesIO()
+        fastavro.schemaless_writer(out, schema, datum)
+        return out.getvalue()
+
+    sync, text = bytes(16), "a" * 2**20
+    metadata = {"avro.schema": '"string"', "avro.codec": "zstandard"}
+    header = b"Obj\x01" + encoded({"type": "map", "values": "string"}, metadata) + sync
+    block = bytes(cramjam.zstd.compress(encoded("string", text)))
+    path = written(tmp_path, "a.avro", header + b"\x02" + encoded("bytes", block) + sync)
+    assert records(inputs.avro(path)) == [(0, text)]
+    with pytest.raises(InputError, match="inflates past"):
+        records(inputs.avro(path), conf={"mrlab.limit.inflate.mb": 1})
+    written(tmp_path, "a.avro", header + b"\x02" + encoded("bytes", block[:-3]) + sync)
+    with pytest.raises(InputError, match="valid Zstandard"):
+        records(inputs.avro(path))
 
 
 def test_a_readers_schema_adds_and_drops_fields(quotes):

@@ -21,6 +21,16 @@ def test_combined_chops_and_gathers_as_hadoop_does(tmp_path):
     assert len(splits(inputs.combined(tmp_path), mappers=2)) == 2
 
 
+def test_empty_files_wait_for_the_last_split(tmp_path):
+    for name, size in zip("abcde", [45, 97, 14, 0, 20]):
+        written(tmp_path, name, "x" * size)
+    assert [split.length for split in splits(inputs.combined(tmp_path, split_size=71))] == [
+        93,
+        83,
+        0,
+    ]
+
+
 def test_a_combined_record_knows_its_own_file(tmp_path):
     for name, content in {"a": "1\n2\n", "b": "", "c.gz": gzip.compress(b"3\n")}.items():
         written(tmp_path, name, content)

@@ -1,0 +1,30 @@
+"""The byte ruler, with sliders."""
+
+from mrlab.arguments import check_whole
+from mrlab.formats.listing import PathName
+from mrlab.views.controls import slider
+from mrlab.views.live import LiveView
+from mrlab.views.picture import Picture
+from mrlab.views.ruler import WINDOW, plain_file, split_ruler
+
+
+class SplitExplorer(LiveView):
+    """Drag the sizes of blocks and splits, and watch lines change hands."""
+
+    def __init__(self, path: PathName, size: int) -> None:
+        self._file = plain_file(path)
+        super().__init__(
+            {
+                "block_size": slider("Block size", size, 4, WINDOW),
+                "split_size": slider("Split size", size, 4, WINDOW),
+            }
+        )
+
+    def draw(self) -> Picture:
+        return split_ruler(self._file, **{name: c.value for name, c in self.controls.items()})
+
+
+def explore_splits(path: PathName, size: int = 30) -> SplitExplorer:
+    """Show the start of a small text file on the byte ruler, with sliders for the two sizes."""
+    check_whole("size", size, least=4, most=WINDOW)
+    return SplitExplorer(path, size)
