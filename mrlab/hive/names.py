@@ -89,9 +89,9 @@ class Scope:
                 return operators.is_in(self.resolve(node.this), self._all(node.expressions))
             case exp.Between():
                 only(node, "this", "low", "high")
-                value, low, high = self._all([node.this, node.args["low"], node.args["high"]])
-                ends = [operators.compare(">=", value, low), operators.compare("<=", value, high)]
-                return operators.logic("AND", ends)
+                return operators.between(
+                    *self._all([node.this, node.args["low"], node.args["high"]])
+                )
             case exp.Case():
                 return self._case(node)
             case exp.Bracket() if len(node.expressions) == 1:

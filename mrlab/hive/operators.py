@@ -138,6 +138,12 @@ def compare(symbol: str, left: Expr, right: Expr) -> Expr:
     return call(f"{{}} {symbol} {{}}", args, BOOLEAN, function, strict=symbol != "<=>")
 
 
+def between(value: Expr, low: Expr, high: Expr) -> Expr:
+    """Return `value BETWEEN low AND high`. Unlike AND, it gives up if the first test is NULL."""
+    tests = [compare(">=", value, low), compare("<=", value, high)]
+    return call("({} AND {})", tests, BOOLEAN, lambda above, below: above and below, strict=False)
+
+
 def is_in(expr: Expr, choices: Sequence[Expr]) -> Expr:
     """Return `expr IN (choices)`, which is NULL when a NULL among them might have matched."""
 

@@ -121,7 +121,8 @@ def test_the_steps(shared):
 def test_explain_runs_and_changes_nothing(shared):
     result = shared.sql("EXPLAIN CREATE TABLE never AS " + VIEWS)
     assert result.runs == [] and ("    Write the rows to never",) in result.rows
-    assert "<img" in result._repr_html_() and ("never",) not in shared.sql("SHOW TABLES").rows
+    assert "<img" in result._repr_html_()
+    assert ("never",) not in shared.sql("SHOW TABLES").rows
     with pytest.raises(HiveError, match="ran no job"):
         result.explore()
     with pytest.raises(HiveError, match="has a plan"):
@@ -139,7 +140,7 @@ def test_a_querys_text_stays_text(shared):
 
 def test_a_frame_keeps_integers_whole_beside_nulls(shared):
     frame = shared.sql("SELECT b, d, s, y, b, split(s, 'b') FROM numbers").frame
-    assert list(map(str, frame.dtypes)) == ["Int64", "Float64", "string", "boolean", "Int64", "object"]
+    assert " ".join(map(str, frame.dtypes)) == "Int64 Float64 string boolean Int64 object"
     assert frame.iloc[2, 0] == 2**63 - 1 and frame.iloc[5].isna().all()
     assert list(shared.sql("SELECT * FROM nobody").frame.columns) == ["id", "name", "pay"]
 

@@ -49,6 +49,8 @@ SELECT s IN (1, 2.5), i IN ('1', NULL), i NOT IN (1, NULL), i NOT IN (1, 2), s I
 
 SELECT i BETWEEN '0' AND 5, i NOT BETWEEN 0 AND 5, s BETWEEN '1' AND '2', d BETWEEN t AND m FROM numbers;
 
+SELECT i BETWEEN s AND -3, i NOT BETWEEN NULL AND 0, '2' BETWEEN 1 AND s, i BETWEEN '0' AND '5' FROM numbers;
+
 SELECT y AND i > 0, y OR i > 0, NOT y, y AND d % 0 > 1, y OR d % 0 > 1, NOT y AND y OR y FROM numbers;
 
 SELECT CASE WHEN i > 1 THEN 'big' WHEN i < 0 THEN 'negative' END, CASE t WHEN 1 THEN 'one' WHEN 0 THEN 'none' ELSE s END FROM numbers;
