@@ -17,6 +17,7 @@ from mrlab.writables import descending
 _LAZY = {
     "Script": "mrlab.streaming",
     "Cluster": "mrlab.cluster",
+    "diagnose": "mrlab.diagnosis",
     "estimate": "mrlab.timeline",
     "explore": "mrlab.explorer",
     "explore_cluster": "mrlab.timeline",

@@ -8,8 +8,10 @@ import click
 from mrlab.errors import MRLabError, did_you_mean
 
 COMMANDS = [
+    "exercises",
     "getmerge",
     "lab",
+    "progress",
     "run",
     "streaming",
 ]

@@ -1,0 +1,76 @@
+"""Word a wrong result: what was expected, what came, and how the answer got there."""
+
+from typing import Any
+
+from mrlab.classroom.cases import Case
+from mrlab.diagnosis.story import (
+    RESULT,
+    Column,
+    Line,
+    disputed,
+    groups_behind,
+    identity,
+    key_of,
+    result_lines,
+    tell,
+)
+from mrlab.errors import brief, plural
+from mrlab.job.outputs import same, unmatched
+from mrlab.views.labels import label, listed
+
+
+def difference(case: Case) -> str:
+    """Return one sentence on the first thing that is wrong."""
+    if case.outcome.error:
+        stage = getattr(case.outcome.error, "stage", "")
+        return f"Your {stage or 'answer'} fails on this input."
+    expected = case.expected or []
+    missing, extra = unmatched(expected, case.got)
+    if not missing and not extra:
+        at = _first_out_of_order(case)
+        return f"{label(case.got[at])} comes where {label(expected[at])} should."
+    key = key_of((missing or extra)[0])
+    wanted, given = (_with_key(items, key) for items in (expected, case.got))
+    if not all(isinstance(item, tuple) and len(item) == 2 for item in missing + extra):
+        return f"Expected {_some(missing)}, got {_some(extra)}."
+    if not case.got:
+        return "Your answer emits nothing for this input."
+    if not given:
+        instead = f" It has {label(key_of(extra[0]))}, which is not expected." if extra else ""
+        return f"The key {label(key)} is missing from your result.{instead}"
+    if not wanted:
+        return f"The key {label(key)} should not be in the result."
+    if len(wanted) != len(given):
+        return f"Key {label(key)}: expected {plural(len(wanted), 'pair')}, got {len(given):,}."
+    one, other = missing[0][1], _with_key(extra, key)[0][1]
+    write = brief if label(one) == label(other) else label
+    return f"Key {label(key)}: expected {write(one)}, got {write(other)}."
+
+
+def _some(items: list[Any]) -> str:
+    return listed(map(label, items[:2])) or "nothing more"
+
+
+def _with_key(items: list[Any], key: Any) -> list[Any]:
+    return [item for item in items if identity(key_of(item)) == identity(key)]
+
+
+def _first_out_of_order(case: Case) -> int:
+    both = enumerate(zip(case.expected or [], case.got))
+    return next(at for at, (one, other) in both if not same(one, other))
+
+
+def columns(case: Case) -> tuple[Column, Column]:
+    """Set the expected result beside the answer's. Its earlier stages are told above them."""
+    expected = case.expected or []
+    keys = None
+    if len(expected) + len(case.got) > 8 and not case.outcome.error:
+        keys = disputed(expected, case.got)[:3] or None
+    yours = Column("yours")
+    if case.run is not None and not case.run.earlier:
+        groups = [*groups_behind(case.outcome, keys or []), *(keys or [])]
+        yours = tell(case.outcome, "yours", groups, None)
+    failed = [Line("", [], "It fails.")]
+    yours.stages[RESULT] = failed if case.outcome.error else result_lines(case.got, keys)
+    wanted = [Line("", [], "a result")] if case.expected is None else result_lines(expected, keys)
+    return Column("expected", yours.stages | {RESULT: wanted}), yours

@@ -1,0 +1,77 @@
+"""The conditions that an answer is tried under, each one change away from an earlier one."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mrlab.diagnosis.sample import Record, even_cuts
+from mrlab.diagnosis.trial import REVERSED, Conditions, Outcome, has_scripts
+from mrlab.diagnosis.wording import map_tasks, times
+from mrlab.errors import plural
+from mrlab.job import Job
+
+HINTS = {
+    "splits": "A map task sees only its own split, and shares nothing with the others. What does "
+    "your answer assume about the records that came before?",
+    "combiner": "A combiner may run once, many times or not at all, on some of a key's values. Can "
+    "the next stage use what it emits in just the same way as what the mapper emits?",
+    "value_order": "Values reach a reducer in no particular order. Where does your answer count on "
+    "one?",
+    "reducers": "A reducer sees only the keys that are sent to it. Do all the pairs that must meet "
+    "still meet?",
+    "nondeterministic": "Every attempt at a task must give the same pairs. Random numbers do not, "
+    "nor does Python's hash() of text, which differs from one process to the next.",
+}
+
+_MANY_RECORDS = 300  # a larger input gets the short ladder
+_SHUFFLE = 7
+
+
+class Rung(NamedTuple):
+    """Conditions, the simpler ones that they differ from, and what a failure there points to."""
+
+    conditions: Conditions
+    below: Conditions | None = None
+    cause: str = ""
+
+
+def rungs(jobs: Sequence[Job], records: Sequence[Record], counts: Sequence[int]) -> Iterator[Rung]:
+    """Yield the rungs for one input. `counts` are the numbers of reducers, the first the base."""
+    short = len(records) > _MANY_RECORDS or any(map(has_scripts, jobs))
+    base = Conditions(reducers=counts[0])
+    yield Rung(base)
+    pieces = [2] if short else [2, 3, 12]
+    cuts = list(dict.fromkeys(filter(None, (even_cuts(records, count) for count in pieces))))
+    for each in cuts:
+        yield Rung(base.but(cuts=each), base, "splits")
+    top = base.but(cuts=cuts[0]) if cuts else base
+    if any(job.reducers for job in jobs):
+        yield Rung(base.but(order=REVERSED), base, "value_order")
+        if not short:
+            yield Rung(top.but(order=_SHUFFLE), top, "value_order")
+    if any(job.combiner is not None and job.reducers for job in jobs):
+        for each in cuts[:1] if short and cuts else [(), *cuts]:
+            yield Rung(base.but(cuts=each, passes=1), base.but(cuts=each), "combiner")
+        top = top.but(passes=1)
+        yield Rung(top.but(passes=2), top, "combiner")
+        if not short:
+            yield Rung(top.but(order=REVERSED), top, "value_order")
+    for count in counts[1:]:
+        yield Rung(top.but(reducers=count), top, "reducers")
+    if not short:
+        yield Rung(top.but(process=1), top, "nondeterministic")
+
+
+def describe(outcome: Outcome, cause: str) -> str:
+    """Say how a run was set, in the one respect that matters for this cause."""
+    conditions = outcome.conditions
+    if cause == "splits":
+        return f"with {map_tasks(outcome)}"
+    if cause == "combiner":
+        passes = conditions.passes
+        return f"when the combiner runs {times(passes)}" if passes else "without the combiner"
+    if cause == "value_order":
+        return "with the values in another order" if conditions.order else "in the usual order"
+    if cause == "reducers":
+        count = conditions.reducers
+        return f"with {plural(count, 'reducer')}" if count else "with your number of reducers"
+    return "the next time" if conditions.process else "once"

@@ -1,0 +1,46 @@
+"""Stop an answer that never ends, on any platform and without losing the kernel."""
+
+import ctypes
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import psutil
+
+_AGAIN = 0.5  # seconds until the next try, in case a bare `except:` swallowed the last
+
+
+class OutOfTime(BaseException):
+    """Raised inside code that has run too long. `except Exception` does not catch it."""
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Raise OutOfTime in the block once its time is up, and end any process that it started."""
+    thread = ctypes.c_ulong(threading.get_ident())
+    done, lock = threading.Event(), threading.Lock()
+
+    def watch() -> None:
+        wait = seconds
+        while not done.wait(wait):
+            with lock:
+                if not done.is_set():
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
+            _end_processes(before)
+            wait = _AGAIN
+
+    before = set(psutil.Process().children())
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        with lock:
+            done.set()
+
+
+def _end_processes(before: set[psutil.Process]) -> None:
+    """A thread that waits for a script sees no exception until the script has gone."""
+    for child in set(psutil.Process().children()) - before:
+        with suppress(psutil.NoSuchProcess):
+            for process in [*child.children(recursive=True), child]:
+                process.kill()

@@ -1,0 +1,111 @@
+"""`skew` and `text_order`: the answer is steady, but perhaps slow or not in the order meant."""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from mrlab.diagnosis.bench import Bench
+from mrlab.diagnosis.findings import Finding
+from mrlab.diagnosis.trial import Outcome
+from mrlab.errors import plural
+from mrlab.views.labels import label, listed
+from mrlab.writables import is_record, layout_of
+
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+_FEWEST_PAIRS = 20  # with fewer, a reducer is never worth calling overloaded
+_UNLIKELY = 0.02
+_MOST_BARS = 12
+
+
+def find_skew(bench: Bench, outcome: Outcome) -> Finding | None:
+    """Look for reducers that are idle, or that have about twice their share."""
+    tasks = outcome.run.reduce_tasks if outcome.run and not outcome.error else []
+    loads = [task.groups.pair_count for task in tasks]
+    total, count = sum(loads), len(loads)
+    if count < 2 or not total:
+        return None
+    busiest = tasks[loads.index(max(loads))]
+    keys, idle = sum(len(task.groups) for task in tasks), loads.count(0)
+    overloaded = total >= _FEWEST_PAIRS and max(loads) / total >= min(2 / count, 0.8)
+    # How often would a fair hash leave so many reducers with no key?
+    unfair = math.log(math.comb(count, idle)) + keys * math.log(1 - idle / count)
+    weak = idle > 0 and unfair < math.log(_UNLIKELY)
+    if not (overloaded or weak or (idle if bench.is_whole else 2 * idle >= count)):
+        return None
+
+    hot, values = max(busiest.groups.pick(range(len(busiest.groups))), key=lambda g: len(g[1]))
+    if overloaded and len(values) >= max(
+        max(loads) / 2, 1.5 * total / count, 2 * total / keys * (keys > 2)
+    ):
+        cause = (
+            f"The cause is a hot key: {label(hot)} alone has {len(values) / total:.0%} of the "
+            "pairs. A key cannot be shared, so no partitioner and no number of reducers will help."
+        )
+        fix = (
+            "Shrink its pairs with a combiner. Or salt it: spread it over several keys, and merge "
+            "their results in a second job."
+        )
+    elif weak or (overloaded and keys >= 3 * count and len(busiest.groups) > 1.5 * keys / count):
+        cause = (
+            f"The cause is a weak hash or rule, which sends {len(busiest.groups):,} of the "
+            f"{keys:,} keys to one reducer. No single key is to blame."
+        )
+        fix = (
+            "Use a partitioner that spreads these keys: a hash of every field, with a different "
+            "multiplier for each, or ranges cut from a sample."
+        )
+    else:
+        cause = (
+            f"The cause is the small number of keys: {keys:,} cannot be counted on to fall evenly "
+            f"on {plural(count, 'reducer')}."
+        )
+        fix = "Ask for fewer reducers, or use a partitioner that deals these keys out."
+    said = [f"{idle} of {count} reducers {'is' if idle == 1 else 'are'} idle"] * (idle > 0)
+    said += [f"reducer {busiest.number} gets {max(loads) / total:.0%} of the pairs"] * overloaded
+    summary = f"{'On this input' if bench.is_whole else 'In the sample'}, {' and '.join(said)}."
+    shown = sorted({busiest.number, *range(min(count, _MOST_BARS))})
+    bars = [(f"reduce {number}", loads[number]) for number in shown]
+    return Finding("skew", summary, cause, fix, bars=bars)
+
+
+def find_text_order(bench: Bench, outcome: Outcome) -> Finding | None:
+    """Look for neighbouring keys that are in order as text, but not as the numbers they spell."""
+    if outcome.run is None or not outcome.run.reduce_tasks or outcome.error:
+        return None
+    keys = [bundle.key for bundle in outcome.run.reduce_tasks[0].groups.bundles]
+    rows = [_fields(bench.job.sort_key(key) if bench.job.sort_key else key) for key in keys]
+    numeric: dict[int, bool] = {}
+    for at, (one, other) in enumerate(pairwise(rows)):
+        field = next((i for i, (a, b) in enumerate(zip(one, other)) if a != b), None)
+        if field is None or not (_is_number(one[field]) and _is_number(other[field])):
+            continue
+        if field not in numeric:  # a book has a few numbers among its words
+            numeric[field] = sum(
+                map(_is_number, (r[field] for r in rows if r[field:]))
+            ) > 0.7 * len(rows)
+        if numeric[field] and float(one[field]) > float(other[field]):
+            return Finding(
+                "text_order",
+                f"The key {label(keys[at])} comes before {label(keys[at + 1])}.",
+                "These numbers are held as text, and text is sorted character by character. The "
+                f"reducer gets {listed(map(label, keys[max(0, at - 2) : at + 4]))}.",
+                "If their order matters, pad them with zeros, or sort with "
+                'key_field_order("-k1,1n") from mrlab.partitioners.'
+                if bench.frugal
+                else "If their order matters, convert them in the mapper, with int() or float().",
+            )
+    return None
+
+
+def _fields(key: Any) -> Sequence[Any]:
+    if isinstance(key, str):
+        return key.split("\t")
+    if is_record(type(key)):
+        return tuple(layout_of(type(key)).fields(key))
+    return key if isinstance(key, tuple) else ()
+
+
+def _is_number(field: Any) -> bool:
+    return isinstance(field, str) and _NUMBER.fullmatch(field) is not None

@@ -1,0 +1,228 @@
+"""Where experiments are made: run a job two ways, and if they differ, doubt it, then shrink it.
+
+Two things make a right job seem to give two answers, and both are ruled out here: a sample that
+lacks records which the job may count on, and a number that is rounded after a float sum.
+"""
+
+import inspect
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+from mrlab.diagnosis.findings import Example
+from mrlab.diagnosis.sample import Cut, Record, even_cuts, origins_of, read_sample
+from mrlab.diagnosis.shrink import shrink
+from mrlab.diagnosis.story import disputed, groups_behind, key_of, records_behind
+from mrlab.diagnosis.trial import Conditions, Outcome, attempt, has_scripts
+from mrlab.errors import MRLabError
+from mrlab.inputs.base import Input, Split
+from mrlab.job import Job
+from mrlab.job.outputs import DECIMAL, unmatched
+from mrlab.settings import Conf
+
+Symptom = Callable[[Outcome, Outcome], object]
+
+PLAIN = Conditions()
+
+_NUDGE = 1e-11  # more than a float sum's error, and less than the tolerance
+_MOST_DOUBTS = 3  # runs over the whole input are slow
+
+
+def answers_differ(left: Outcome, right: Outcome) -> bool:
+    """Say whether two runs gave different answers, or only one of them gave any."""
+    if left.error or right.error:
+        return not (left.error and right.error) and not (left.rejected or right.rejected)
+    return any(unmatched(left.pairs, right.pairs))
+
+
+class Bench:
+    """A job, a sample of its input, and every run made on that sample so far."""
+
+    def __init__(self, job: Job, source: Input, most: int | None, seed: int) -> None:
+        self.job, self._source, self._most = job, source, most
+        self.rng = random.Random(seed)
+        self.records, self.is_whole = read_sample(source, Conf(job.conf), most, self.rng)
+        self.given = Conditions(reducers=job.reducers, passes=1)
+        self._outcomes: dict[Conditions, Outcome] = {}
+        self._doubts = 0
+        mappers = {id(m): m for r in self.records if (m := r.origin.splits[0].mapper)}.values()
+        self.frugal = any(map(has_scripts, [job, *(Job(mapper) for mapper in mappers)]))
+        if not self.is_whole and self.run(PLAIN).error and self.run(self.given).error:
+            self._take_whole_keys()
+
+    def run(self, conditions: Conditions) -> Outcome:
+        """Run the job on the sample, unless that has been done."""
+        if conditions.reducers > 1 >= self.job.reducers or not self.job.reducers:
+            conditions = conditions.but(reducers=1)
+        if self.job.combiner is None:
+            conditions = conditions.but(passes=0)
+        if conditions not in self._outcomes:
+            self._outcomes[conditions] = attempt(self.job, self.records, conditions)
+        return self._outcomes[conditions]
+
+    @cached_property
+    def cuts(self) -> list[tuple[int, ...]]:
+        """Ways to cut the sample into map tasks, from the coarsest to the finest."""
+        origins = len({record.origin for record in self.records})
+        finest = max(2, (4 if self.frugal else 16) // max(origins, 1))
+        found = [even_cuts(self.records, pieces) for pieces in (2, 3, finest)]
+        places = [record.position for record in self.records[1:]]
+        found.insert(2, tuple(sorted(self.rng.sample(places, min(3, len(places) // 2)))))
+        return list(dict.fromkeys(filter(None, found[::3] if self.frugal else found)))
+
+    def legal(self, cuts: Iterable[int]) -> tuple[int, ...]:
+        """Leave out the cuts that no cluster could make, as in a gzip file."""
+        allowed = {record.position for record in self.records if record.origin.can_cut}
+        return tuple(cut for cut in cuts if cut in allowed)
+
+    def failure(self) -> MRLabError | None:
+        """Return the error that the job, as it was given, meets on its whole input."""
+        error = self.run(self.given).error
+        return error if self.is_whole or not error else self._on_whole(self.given).error
+
+    def contrast(self, pairs: Iterable[tuple[Conditions, Conditions]]) -> Example | None:
+        """Return a small input on which one of these pairs of conditions gives two answers."""
+        for left, right in pairs:
+            example = self.run(left), self.run(right)
+            if answers_differ(*example) and not self._rounding(*example) and self._holds(*example):
+                return self.smallest(example, answers_differ)
+        return None
+
+    def smallest(self, example: Example, symptom: Symptom, repeats: int = 1) -> Example:
+        """Drop the records that two runs do not need to show their symptom in the same way."""
+        left, right = example
+        stages = left.failed_in, right.failed_in
+        origins = min(2, _origins_behind(*example)) if symptom is answers_differ else 0
+
+        def test(records: list[Record]) -> Example | None:
+            for _ in range(repeats):
+                one, other = (attempt(self.job, records, side.conditions) for side in example)
+                if (
+                    (one.failed_in, other.failed_in) == stages
+                    and symptom(one, other)
+                    and (origins < 2 or _origins_behind(one, other) >= 2)  # a join keeps both sides
+                ):
+                    return one, other
+            return None
+
+        behind = _records_in_dispute(left, right)
+        start = (test(behind) if 0 < len(behind) < len(left.records) else None) or example
+        return shrink(start[0].records, start, test, tries=14 if self.frugal else 250)
+
+    def _rounding(self, left: Outcome, right: Outcome) -> bool:
+        """Say whether the least nudge to the mapper's floats turns one answer into the other."""
+        ones, others = unmatched(left.pairs, right.pairs)
+        if left.error or right.error or len(ones) != len(others):
+            return False
+        if not (DECIMAL.search(repr(ones[0])) or float in _value_types(left)):
+            return False
+        for factor in 1 + _NUDGE, 1 - _NUDGE:
+            nudged = left.conditions.but(through=partial(_nudged_pairs, factor))
+            others, _ = unmatched(others, attempt(self.job, left.records, nudged).pairs)
+        return not others
+
+    def _holds(self, left: Outcome, right: Outcome) -> bool:
+        """Say whether a difference on a sample is still there when its keys have all their values.
+
+        Bare numbers need no such care. Other values have roles, as in a join, where a job may
+        count on there being one of each.
+        """
+        numbers = _value_types(left) <= {int, float} and not (left.error or right.error)
+        if self.is_whole or (numbers and self._reduces_keys_alone and not self.job.group_key):
+            return True
+        if self._doubts >= _MOST_DOUBTS:
+            return False
+        groups = _groups_in_dispute(left, right) if self._reduces_keys_alone else []
+        only = partial(_only, self.job, groups[:20]) if groups else None
+        holds = answers_differ(
+            *(self._on_whole(o.conditions.but(through=only)) for o in (left, right))
+        )
+        self._doubts += not holds
+        return holds
+
+    @property
+    def _reduces_keys_alone(self) -> bool:
+        """Whether the reducer gives the same for one key whatever other keys it gets."""
+        tasks = self.run(PLAIN).run.reduce_tasks if self.run(PLAIN).run else []  # type: ignore[union-attr]
+        return inspect.isfunction(self.job.reducer) and not any(task.changed for task in tasks)
+
+    def _on_whole(self, conditions: Conditions) -> Outcome:
+        mappers = len(Cut(self.records, conditions.cuts).splits(None, Conf()))
+        source = _InOrder(self._source, mappers if conditions.cuts else None)
+        return attempt(self.job, [], conditions, source)
+
+    def _take_whole_keys(self) -> None:
+        """The job fails on the sample. If it needs all of a key's records, sample by key."""
+        records, _ = read_sample(self._source, Conf(self.job.conf), None, self.rng)
+        whole = attempt(self.job, records, PLAIN)
+        self._outcomes.clear()
+        if not whole.error and whole.run and self._most:
+            keys = [key for task in whole.run.reduce_tasks for key in task.groups.keys]
+            chosen = set(
+                self.rng.sample(range(len(keys)), -(-len(keys) * self._most // len(records)))
+            )
+            groups = [group for t in whole.run.reduce_tasks for group in _keys_by_group(t.groups)]
+            some = records_behind(whole, [key for index in chosen for key in groups[index]])
+            if some and not attempt(self.job, some, PLAIN).error:
+                self.records = some
+                return
+        self.records, self.is_whole = records, True
+
+
+def _keys_by_group(groups: Any) -> list[list[Any]]:
+    return [[bundle.key for bundle in groups.group(index)] for index in range(len(groups))]
+
+
+@dataclass(frozen=True)
+class _InOrder(Input):
+    """A source's own splits, in file order, so that cutting it does not also reorder values."""
+
+    source: Input
+    mappers: int | None
+
+    def splits(self, mappers: int | None, conf: Conf) -> list[Split]:
+        origins = origins_of(self.source.splits(self.mappers, conf))
+        origins.sort(key=lambda origin: str(origin.splits[0].path))
+        return [split for origin in origins for split in origin.splits]
+
+
+def _groups_in_dispute(left: Outcome, right: Outcome, most: int = 20) -> list[Any]:
+    keys = [] if left.error or right.error else disputed(left.pairs, right.pairs)[:most]
+    return [*groups_behind(left, keys), *groups_behind(right, keys)]
+
+
+def _records_in_dispute(left: Outcome, right: Outcome) -> list[Record]:
+    return records_behind(right if left.error else left, _groups_in_dispute(left, right, 1))
+
+
+def _origins_behind(left: Outcome, right: Outcome) -> int:
+    if len({record.origin for record in left.records}) < 2:
+        return 1
+    return len({record.origin for record in _records_in_dispute(left, right)})
+
+
+def _value_types(outcome: Outcome) -> set[type]:
+    tasks = outcome.run.map_tasks if outcome.run else []
+    return {kind for task in tasks for kind in task.emitted.value_types}
+
+
+def _only(job: Job, keys: Sequence[Any], pairs: Iterable[Any]) -> Iterator[Any]:
+    group = job.group_key or job.sort_key or (lambda key: key)
+    wanted = list(map(group, keys))
+    return (pair for pair in pairs if group(key_of(pair)) in wanted)
+
+
+def _nudged_pairs(factor: float, pairs: Iterable[Any]) -> Iterator[Any]:
+    return ((key, _nudged(value, factor)) for key, value in pairs)
+
+
+def _nudged(value: Any, factor: float) -> Any:
+    if isinstance(value, float):
+        return value * factor
+    if isinstance(value, str):
+        return DECIMAL.sub(lambda found: repr(float(found[0]) * factor), value)
+    if type(value) in (tuple, list):
+        return type(value)(_nudged(item, factor) for item in value)
+    return {k: _nudged(v, factor) for k, v in value.items()} if type(value) is dict else value

@@ -1,0 +1,71 @@
+"""`nondeterministic`: the job gives two answers to the same run."""
+
+import random
+
+from mrlab.diagnosis.bench import PLAIN, Bench, answers_differ
+from mrlab.diagnosis.findings import Example, Finding
+from mrlab.diagnosis.story import COMBINED, MAPPED, compare_runs
+from mrlab.diagnosis.trial import attempt
+from mrlab.diagnosis.wording import named, sentence
+
+_REPEATS = 24  # a coin lands the same way this often about once in ten million diagnoses
+
+
+def find(bench: Bench) -> Finding | None:
+    """Run the job again and again, each time as if in a new Python process."""
+    for base in dict.fromkeys([PLAIN, PLAIN.but(passes=int(bench.job.combiner is not None))]):
+        state = random.getstate()
+        first, number = bench.run(base), 0
+        repeats = 1 if bench.frugal else _REPEATS if len(bench.records) <= 30 else 2
+        while (number := number + 1) <= repeats:
+            again = attempt(bench.job, bench.records, base.but(process=number))
+            if answers_differ(first, again):
+                return explain(bench, (first, again))
+            if again.hashed_text or random.getstate() != state:
+                repeats = _REPEATS
+    return None
+
+
+def unsteady(bench: Bench, example: Example) -> Finding | None:
+    """Repeat both runs of another finding, in case it was only chance that told them apart."""
+    for outcome in () if bench.frugal else example:
+        for _ in range(_REPEATS if len(outcome.records) <= 30 else 1):
+            again = attempt(bench.job, outcome.records, outcome.conditions)
+            if answers_differ(outcome, again):
+                return explain(bench, (outcome, again))
+    return None
+
+
+def explain(bench: Bench, example: Example) -> Finding:
+    """Say which stage is the first to differ, and what it may have drawn on."""
+    example = bench.smallest(example, answers_differ, repeats=2 if bench.frugal else 8)
+    titles = "one run", "the same run again"
+    one, other = compare_runs(*example, titles)
+    job, role = bench.job, "reducer" if bench.job.reducers else "mapper"
+    for stage, earlier in (COMBINED, "combiner"), (MAPPED, "mapper"):
+        if one.stages.get(stage) != other.stages.get(stage):
+            role = earlier
+    who = sentence(named(role, getattr(job, role)))
+
+    first = example[0]
+    repeat = attempt(job, first.records, first.conditions)
+    if first.hashed_text and not answers_differ(first, repeat):
+        titles = "one Python process", "another process"
+        cause = (
+            f"{who} calls Python's hash() on text, which gives other numbers in every process. "
+            "A notebook is one process, so the job looks steady here. On a cluster, each task has "
+            "a process of its own."
+        )
+        fix = "Use a hash that never changes, such as mrlab.writables.hash_code(text)."
+    else:
+        cause = (
+            f"{who} got the same input twice and gave two results, so it draws on something else, "
+            "such as random numbers or the clock. A cluster reruns tasks that fail or lag, and "
+            "counts on every attempt to give the same pairs."
+        )
+        fix = (
+            "Work from the record alone. If you need chance, seed it with the record, as in "
+            "random.Random(line)."
+        )
+    summary = "The same input and settings give two different answers."
+    return Finding.of("nondeterministic", example, titles, (summary, cause, fix))

@@ -1,0 +1,162 @@
+"""`combiner`: the answer depends on how often the combiner runs, or it changes keys or types."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from mrlab.diagnosis.bench import PLAIN, Bench
+from mrlab.diagnosis.findings import Example, Finding
+from mrlab.diagnosis.story import identity
+from mrlab.diagnosis.trial import Outcome
+from mrlab.diagnosis.wording import named, sentence, times
+from mrlab.inputs.base import Pair
+from mrlab.job.outputs import same
+from mrlab.views.labels import label, listed
+
+_RULE = "Hadoop may run a combiner once, many times or not at all, on any part of a key's values."
+
+
+class _Call(NamedTuple):
+    key: Any
+    given: list[Any]
+    made: list[Pair]
+
+
+def find(bench: Bench) -> Finding | None:
+    """Run the combiner 0 to 3 times. Both runs of each comparison have the same splits."""
+    if bench.job.combiner is None or not bench.job.reducers:
+        return None
+    bases = [PLAIN.but(cuts=cuts) for cuts in [(), *bench.cuts]]
+    once = [(base, base.but(passes=1)) for base in bases[:2] + bases[2:][-2:]]
+    more = [(base, base.but(passes=count)) for base, count in zip(bases[:2] * 2, (2, 3))]
+    if bench.frugal:
+        once, more = once[:2], more[:1]
+    example = bench.contrast(once + more)
+    if example:
+        summary = "The answer depends on whether the combiner runs, and how often."
+    else:
+        example = bench.run(PLAIN), bench.run(PLAIN.but(passes=1))
+        if not _breach(*example):
+            return None
+        example = bench.smallest(example, _breach)
+        summary = "The combiner emits pairs of another kind than it was given."
+
+    passes = example[1].conditions.passes
+    who = sentence(named("combiner", bench.job.combiner))
+    did, fix = _what_it_does(example)
+    titles = "without the combiner", f"with the combiner run {times(passes)}"
+    groups = None
+    if not (example[0].error or example[1].error) and (call := _breach(*example)):
+        groups = [call.key, *(key for key, _ in call.made)]
+    words = summary, f"{who} {did} {_RULE}", fix
+    return Finding.of("combiner", example, titles, words, groups)
+
+
+def _calls(outcome: Outcome) -> Iterator[tuple[Any, _Call]]:
+    """Yield each pass of the combiner with each of its calls. A script's pairs go by key."""
+    for task in outcome.run.map_tasks if outcome.run else ():
+        for step in task.combines:
+            groups = step.groups.pick(range(len(step.groups)))
+            by_key = {identity(key): index for index, (key, _) in enumerate(groups)}
+            made: list[list[Pair]] = [[] for _ in groups]
+            for place, pair in enumerate(step.output.pairs()):
+                call = step.output.cause(place)
+                made[by_key.get(identity(pair[0]), -1) if call is None else call].append(pair)
+            for (key, given), pairs in zip(groups, made) if step.output.complete else ():
+                yield step, _Call(key, given, pairs)
+
+
+def _breach(_: Outcome, combined: Outcome) -> _Call | None:
+    return _new_key(combined) or _new_type(combined)
+
+
+def _new_key(outcome: Outcome) -> _Call | None:
+    known: dict[Any, set[Any]] = {}
+    for step, call in _calls(outcome):
+        if step not in known:
+            known[step] = {identity(bundle.key) for bundle in step.groups.bundles}
+        if any(identity(key) not in known[step] for key, _ in call.made):
+            return call
+    return None
+
+
+def _new_type(outcome: Outcome) -> _Call | None:
+    tasks = outcome.run.map_tasks if outcome.run else []
+    mapped = tuple({kind for task in tasks for kind in task.emitted.value_types})
+
+    def is_new(kind: type) -> bool:  # a Counter for a dict, or an int for an Int, is no change
+        return not (issubclass(kind, mapped) or any(issubclass(old, kind) for old in mapped))
+
+    calls = (call for _, call in _calls(outcome))
+    return next((call for call in calls if any(is_new(type(v)) for _, v in call.made)), None)
+
+
+def _what_it_does(example: Example) -> tuple[str, str]:
+    """Recognise the usual mistakes from what the combiner made of its values."""
+    combined = example[1]
+    calls = [call for _, call in _calls(combined)]
+    several = [call for call in calls if len(call.given) > 1]
+    if call := _new_key(combined):
+        return (
+            f"got the key {label(call.key)} and emitted {listed(label(k) for k, _ in call.made)}. "
+            "Its pairs are not partitioned or sorted again, so a new key can end up in the wrong "
+            "place.",
+            "Emit the key that the combiner was given. Change keys in the mapper or the reducer.",
+        )
+    if several and all(_makes(call, fmean) for call in calls):
+        call = several[0]
+        return (
+            f"turns [{listed(map(label, call.given))}] into {label(call.made[0][1])}, which "
+            f"forgets that it stands for {len(call.given)} values. A mean of means is not the "
+            "mean.",
+            "Have the mapper and the combiner both emit (sum, count), and divide only in the "
+            "reducer.",
+        )
+    if call := _new_type(combined):
+        old, new = (type(value).__name__ for value in (call.given[0], call.made[-1][1]))
+        return (
+            f"takes values of type {old} but emits {new}. So the reducer, and the combiner's own "
+            "next pass, may get either.",
+            "Have the mapper emit the same form as the combiner, and the reducer take that form.",
+        )
+    if any(not call.made for call in calls):
+        return (
+            "drops a key after seeing only some of its values. Other map tasks may hold more.",
+            "Filter in the reducer, which sees them all. Let the combiner only merge values.",
+        )
+    if (calls and all(_makes(call, len) for call in calls)) or _reducer_counts(example):
+        return (
+            "leaves one value where there were several, so counting values no longer counts "
+            "records.",
+            "Have the mapper emit 1, and add the values up, in both the combiner and the reducer.",
+        )
+    if combined.failed_in == "combiner":
+        return (
+            "fails on values that it can be given.",
+            "It must take any part of a key's values, and also its own output.",
+        )
+    if example[0].error:
+        return (
+            "does work that the reducer cannot do without.",
+            "Make the job right with no combiner first. Then add one that changes only the cost.",
+        )
+    call = max(calls, key=lambda call: len(call.given))
+    return (
+        f"turns [{listed(map(label, call.given))}] into [{listed(label(v) for _, v in call.made)}],"
+        " and the reducer does not get the same result from that.",
+        "Combine only with an operation whose grouping does not matter, such as a sum, a maximum "
+        "or a union. Leave the last step, such as dividing or formatting, to the reducer.",
+    )
+
+
+def _makes(call: _Call, function: Any) -> bool:
+    with suppress(TypeError):
+        return len(call.made) == 1 and same(call.made[0][1], function(call.given))
+    return False
+
+
+def _reducer_counts(example: Example) -> bool:
+    tasks = [task for side in example if side.run for task in side.run.reduce_tasks]
+    sizes = [[len(v) for _, v in t.groups.pick(range(len(t.groups)))] for t in tasks]
+    return bool(tasks) and same(sizes, [task.output.values for task in tasks])

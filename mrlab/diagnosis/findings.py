@@ -1,0 +1,123 @@
+"""What a diagnosis reports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from mrlab.diagnosis.exhibit import Exhibit
+from mrlab.diagnosis.sample import Record
+from mrlab.diagnosis.story import Column, compare_runs
+from mrlab.diagnosis.trial import Outcome
+from mrlab.errors import plural
+from mrlab.inputs.base import Pair
+from mrlab.job import Run
+from mrlab.views import theme
+from mrlab.views.picture import Picture, stack
+
+ADVICE = ("skew", "text_order")
+
+Example = tuple[Outcome, Outcome]
+
+
+@dataclass(frozen=True, repr=False)
+class Finding:
+    """One mistake, or one piece of advice. It prints as a small counterexample."""
+
+    kind: str
+    summary: str
+    cause: str
+    fix: str
+    records: Sequence[Record] = field(default=(), kw_only=True)
+    columns: tuple[Column, Column] | None = field(default=None, kw_only=True)
+    outcomes: Sequence[Outcome] = field(default=(), kw_only=True)
+    bars: Sequence[tuple[str, int]] = field(default=(), kw_only=True)
+
+    @classmethod
+    def of(
+        cls,
+        kind: str,
+        example: Example,
+        titles: tuple[str, str],
+        words: tuple[str, str, str],
+        groups: Sequence[Any] | None = None,
+    ) -> "Finding":
+        """Set two runs side by side, under a summary, a cause and a fix."""
+        columns = compare_runs(*example, titles, groups)
+        return cls(kind, *words, records=example[0].records, columns=columns, outcomes=example)
+
+    @property
+    def is_advice(self) -> bool:
+        """Whether the answer is right all the same."""
+        return self.kind in ADVICE
+
+    @property
+    def inputs(self) -> list[Pair]:
+        """The `(key, value)` records of the counterexample."""
+        return [(record.key, record.value) for record in self.records]
+
+    @property
+    def runs(self) -> list[Run]:
+        """The two runs of the counterexample, for their pictures, pairs and lineage."""
+        return [outcome.run for outcome in self.outcomes if outcome.run]
+
+    def picture(self) -> Picture:
+        """Draw the finding."""
+        errors = [("error", str(outcome.error)) for outcome in self.outcomes if outcome.error]
+        return Exhibit(
+            badge=f"{self.kind} (advice)" if self.is_advice else self.kind,
+            headline=self.summary,
+            tone=theme.WARN if self.is_advice else theme.BAD,
+            paragraphs=[*errors, ("why", self.cause), ("fix", self.fix)],
+            records=self.records,
+            columns=self.columns,
+            bars=self.bars,
+        ).picture()
+
+    def __repr__(self) -> str:
+        return self.picture().text
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        return self.picture()._repr_mimebundle_()
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """What `diagnose` found. Advice leaves `ok` true."""
+
+    findings: list[Finding]
+    sampled: bool
+    notes: Sequence[str]  # what was tried, on how much of the input
+
+    @property
+    def ok(self) -> bool:
+        """Whether the job gave one answer under all the conditions that were tried."""
+        return all(finding.is_advice for finding in self.findings)
+
+    def picture(self) -> Picture:
+        """Draw the verdict, and each finding under it."""
+        mistakes = [finding.kind for finding in self.findings if not finding.is_advice]
+        headline = "The job gave the same answer in every run."
+        if mistakes:
+            headline = f"Found {plural(len(mistakes), 'mistake')}: {', '.join(mistakes)}."
+        elif self.findings:
+            headline += " There is some advice below."
+        verdict = Exhibit(
+            badge="OK" if self.ok else "Not OK",
+            headline=headline,
+            tone=theme.GOOD if self.ok else theme.BAD,
+            paragraphs=[
+                ("tried" if at == 0 else "note", note) for at, note in enumerate(self.notes)
+            ],
+        )
+        pictures = [verdict.picture(), *(finding.picture() for finding in self.findings)]
+        whole = stack(*pictures)
+        return Picture(whole.width, whole.height, whole.body, "\n\n".join(p.text for p in pictures))
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __repr__(self) -> str:
+        return self.picture().text
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        return self.picture()._repr_mimebundle_()

@@ -1,0 +1,167 @@
+"""`partitioner`: the pairs of one key or group do not always meet at one reducer."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from mrlab.diagnosis.bench import PLAIN, Bench
+from mrlab.diagnosis.findings import Example, Finding
+from mrlab.diagnosis.story import identity
+from mrlab.diagnosis.trial import Outcome, attempt
+from mrlab.diagnosis.wording import and_list, changed_names, map_tasks, named, sentence
+from mrlab.errors import MRLabError, plural
+from mrlab.job import Job
+from mrlab.views.labels import label
+
+_PROMISE = "Each reducer then takes its share for the whole."
+_FROM_KEY = (
+    "Work the reducer out from the key alone, as in mrlab.writables.hash_code(key) % reducers."
+)
+
+
+class _Stop(NamedTuple):
+    """Where some pairs of one key went."""
+
+    key: Any
+    reducer: int
+    values: list[Any]
+
+
+def find(bench: Bench, counts: Sequence[int]) -> Finding | None:
+    """Look at where keys go: again in another process, within one run, and with other splits."""
+    if not counts:
+        return None
+    own = PLAIN.but(reducers=counts[0])
+    if bench.job.partitioner is not None or bench.run(own).hashed_text:
+        repeats = 1 if bench.frugal else 12 if len(bench.records) <= 30 else 2
+        for number in range(1, repeats + 1):
+            example = bench.run(own), bench.run(own.but(process=number))
+            if _moved(*example):
+                return _unsteady(bench, bench.smallest(example, _moved, repeats=4))
+    for count in counts:
+        example = bench.run(PLAIN), bench.run(PLAIN.but(reducers=count))
+        if _torn(*example):
+            return _torn_apart(bench, bench.smallest(example, _torn))
+    for cuts in bench.cuts[-2:] if bench.job.partitioner is not None else ():
+        example = bench.run(own), bench.run(own.but(cuts=bench.legal(cuts)))
+        if _moved(*example):
+            return _unsteady(bench, bench.smallest(example, _moved))
+    return None
+
+
+def _stops(outcome: Outcome) -> Iterator[_Stop]:
+    for task in outcome.run.map_tasks if outcome.run else ():
+        for reducer, segment in enumerate(task.segments):
+            yield from (_Stop(bundle.key, reducer, bundle) for bundle in segment.bundles)
+
+
+def _moved(left: Outcome, right: Outcome) -> list[Any]:
+    """Return a key that goes elsewhere in one run than in the other."""
+    places: list[dict[Any, set[int]]] = [{}, {}]
+    keys = {}
+    for own, outcome in zip(places, (left, right)):
+        for stop in _stops(outcome):
+            name = identity(stop.key)
+            keys[name] = stop.key
+            own.setdefault(name, set()).add(stop.reducer)
+    return [keys[name] for name, own in places[0].items() if places[1].get(name, own) != own][:1]
+
+
+def _torn(_: Outcome, outcome: Outcome) -> list[_Stop]:
+    """Return two stops of one group. The engine itself says which keys make a group."""
+    stops = list(_stops(outcome))
+    if outcome.run is None or not stops:
+        return []
+    job = outcome.run.job
+    grouping = Job(None, _members, sort_key=job.sort_key, group_key=job.group_key)
+    try:
+        groups = grouping.run([(stop.key, index) for index, stop in enumerate(stops)]).output
+    except MRLabError:  # keys that cannot be sorted have failed the job itself
+        return []
+    for _, (first, *rest) in groups:
+        for index in rest:
+            if stops[index].reducer != stops[first].reducer:
+                return [stops[first], stops[index]]
+    return []
+
+
+def _members(key: Any, indexes: Iterator[int]) -> Iterator[tuple[Any, list[int]]]:
+    yield key, list(indexes)
+
+
+def _who(bench: Bench) -> str:
+    if bench.job.partitioner is None:
+        return "The default partitioner"
+    return sentence(named("partitioner", bench.job.partitioner))
+
+
+def _unsteady(bench: Bench, example: Example) -> Finding:
+    left, right = example
+    [key], who = _moved(left, right), _who(bench)
+    repeats = (attempt(bench.job, left.records, left.conditions) for _ in range(12))
+    titles = "one run", "the same run again"
+    if left.conditions.cuts != right.conditions.cuts:
+        titles = map_tasks(left), map_tasks(right)
+        cause = f"{who} {_remembers(left)} So two map tasks may not agree on where a key belongs."
+    elif left.hashed_text and not any(_moved(left, repeat) for repeat in repeats):
+        titles = "one Python process", "another process"
+        cause = (
+            f"{who} relies on Python's hash() of text, which gives other numbers in every process. "
+            "A notebook is one process, so the job looks right here. On a cluster each map task "
+            "has its own, and they send the same key to different reducers."
+        )
+    else:
+        cause = (
+            f"{who} gives another answer each time, so it draws on something besides the key, such "
+            f"as random numbers. A key's pairs are scattered over the reducers. {_PROMISE}"
+        )
+    summary = f"The key {label(key)} does not always go to the same reducer."
+    return Finding.of("partitioner", example, titles, (summary, cause, _FROM_KEY), [key])
+
+
+def _remembers(outcome: Outcome) -> str:
+    names = changed_names(outcome.run.map_tasks if outcome.run else [])
+    return f"goes by {and_list(names or ['something'])} that differs from call to call.".replace(
+        "` that", "`, which"
+    )
+
+
+def _torn_apart(bench: Bench, example: Example) -> Finding:
+    (one, other), who = _torn(*example), _who(bench)
+    places = f"reducers {and_list(map(str, sorted([one.reducer, other.reducer])))}"
+    summary = f"The key {label(one.key)} is torn between {places}."
+    if identity(one.key) != identity(other.key):
+        keys = f"{label(one.key)} and {label(other.key)}"
+        summary = f"One group is torn between {places}."
+        cause = (
+            f"The keys {keys} belong in one call of the reducer. But grouping happens after the "
+            f"shuffle, and {who[0].lower()}{who[1:]} has already told them apart. {_PROMISE}"
+        )
+        fix = (
+            "Partition on just the part of the key that makes the group. If that is its first "
+            "field, use partitioner=mrlab.partitioners.first_field."
+        )
+    elif _reads_value(bench, example[1], one, other):
+        cause = (
+            f"{who} looks at the value: it sends {label((one.key, one.values[0]))} to reducer "
+            f"{one.reducer} and {label((other.key, other.values[0]))} to reducer {other.reducer}. "
+            f"{_PROMISE}"
+        )
+        fix = (
+            "Decide from the key alone. If you do want a result for each band of values, have the "
+            "mapper put the band into the key."
+        )
+    else:
+        cause, fix = f"{who} {_remembers(example[1])} {_PROMISE}", _FROM_KEY
+    titles = "1 reducer", plural(example[1].conditions.reducers, "reducer")
+    return Finding.of("partitioner", example, titles, (summary, cause, fix), [one.key, other.key])
+
+
+def _reads_value(bench: Bench, outcome: Outcome, *stops: _Stop) -> bool:
+    """Ask the partitioner about each pair alone, so that it has no earlier call to go by."""
+    assert outcome.run
+    alone = outcome.run.job.replace(mapper=None, combiner=None, reducer=None)
+    try:
+        runs = [alone.run([(stop.key, stop.values[0])]) for stop in stops]
+    except MRLabError:
+        return False
+    return runs[0].map_tasks[0].sent != runs[1].map_tasks[0].sent

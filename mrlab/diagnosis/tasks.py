@@ -1,0 +1,116 @@
+"""`splits` and `reducers`: the answer depends on how the work is shared among tasks."""
+
+import inspect
+from collections.abc import Sequence
+from itertools import chain
+
+from mrlab.diagnosis.bench import PLAIN, Bench, answers_differ
+from mrlab.diagnosis.findings import Finding
+from mrlab.diagnosis.trial import Outcome
+from mrlab.diagnosis.wording import and_list, changed_names, map_tasks, named, sentence
+from mrlab.errors import plural
+from mrlab.job.outputs import unmatched
+
+_COUNTERS = "For a total, use a counter: context.count(group, name), and read it after the run."
+
+
+def find_splits(bench: Bench) -> Finding | None:
+    """Cut the input in other places. The combiner stays off, and values keep their order."""
+    cuts = filter(None, map(bench.legal, bench.cuts))
+    example = bench.contrast((PLAIN, PLAIN.but(cuts=each)) for each in cuts)
+    if example is None:
+        return None
+    left, right = example
+    assert left.run and right.run
+    mapper = next((split.mapper for split in right.splits if split.mapper), bench.job.mapper)
+    who = named("mapper", mapper) if len(left.splits) == 1 else "the mapper"
+    if names := changed_names([*left.run.map_tasks, *right.run.map_tasks]):
+        cause = (
+            f"{sentence(who)} changes {and_list(names)} and counts on the change in later records. "
+            "Map tasks run on different machines, so each starts from its own fresh copy."
+        )
+        fix = f"Send what must be shared through the shuffle, under one key. {_COUNTERS}"
+    elif inspect.isclass(mapper) or bench.frugal:
+        cause = (
+            f"{sentence(who)} remembers something from one record to the next, but each map task "
+            "starts afresh and sees only its own split. "
+        )
+        if (right.error and right.failed_in == "mapper") or _emitted(right) < _emitted(left):
+            cause += "The first record of a split is not the first of the file."
+            fix = (
+                "Make each record stand alone. To skip a header, test the line itself, or whether "
+                "its offset is 0."
+            )
+        else:
+            cause += "What it works out is true of that split, not of the whole input."
+            fix = (
+                "Have each task emit a partial result that the reducer can finish, such as a sum "
+                "and a count in place of a mean, and make sure that the reducer does finish it."
+            )
+    else:
+        cause = f"What {who} emits for a record depends on which task reads it."
+        fix = "Work from the record alone. An offset is the same however the file is cut."
+    summary = "The answer depends on how the input is cut into splits."
+    return Finding.of("splits", example, (map_tasks(left), map_tasks(right)), (summary, cause, fix))
+
+
+def _emitted(outcome: Outcome) -> int:
+    return sum(len(task.emitted) for task in outcome.run.map_tasks) if outcome.run else 0
+
+
+def find_shared_global(bench: Bench) -> Finding | None:
+    """Catch a reducer that reads what a mapper wrote: every real run is wrong in the same way."""
+    apart = bench.run(PLAIN)
+    if not (apart.run and bench.job.reducers) or apart.failed_in not in (None, "reducer"):
+        return None
+    names = changed_names(apart.run.map_tasks)
+    if not names or changed_names(apart.run.reduce_tasks):
+        return None
+
+    def only_the_reducer_differs(shared: Outcome, alone: Outcome) -> bool:
+        received = [
+            list(chain.from_iterable(t.emitted.pairs() for t in outcome.run.map_tasks))
+            for outcome in (shared, alone)
+            if outcome.run and outcome.failed_in in (None, "reducer")
+        ]
+        same_pairs = len(received) == 2 and not any(unmatched(*received))
+        return same_pairs and not shared.error and answers_differ(shared, alone)
+
+    example = bench.run(PLAIN.but(shared=True)), apart
+    if not only_the_reducer_differs(*example):
+        return None
+    words = (
+        f"The reducer expects to see what the mapper did to {and_list(names)}.",
+        "In one Python program it would. But the tasks of a job run on different machines and "
+        f"share nothing, so the reducer finds {and_list(names)} as it was before the job began.",
+        f"Send it through the shuffle, as pairs. {_COUNTERS} Then pass it to a second job in conf.",
+    )
+    titles = "if tasks shared their globals", "as tasks really run"
+    return Finding.of("splits", bench.smallest(example, only_the_reducer_differs), titles, words)
+
+
+def find_reducers(bench: Bench, counts: Sequence[int]) -> Finding | None:
+    """Compare one reducer with more. Every group is known to stay whole."""
+    example = bench.contrast((PLAIN, PLAIN.but(reducers=count)) for count in counts)
+    if example is None:
+        return None
+    run, who = example[1].run, named("reducer", bench.job.reducer)
+    assert run
+    memory = and_list(changed_names(run.reduce_tasks) or ["something"])
+    if any(task.read_reducers for task in run.trace.tasks):
+        cause = "The job reads context.reducers, and lets it change the answer."
+        fix = "Use the number of reducers only to choose where a pair goes."
+    else:
+        cause = (
+            f"{sentence(who)} carries {memory} from one key to the next, but each reduce task "
+            "starts afresh and sees only its own share of the keys."
+        )
+        if memory == "something" and inspect.isfunction(bench.job.reducer):
+            cause = f"What {who} emits for a key depends on which task it runs in."
+        fix = (
+            "If the answer needs all the keys in one place, as a top-k, a rank or a grand total "
+            "does, ask for reducers=1, or add a second job that merges the parts."
+        )
+    summary = "The answer depends on the number of reducers."
+    titles = "1 reducer", plural(example[1].conditions.reducers, "reducer")
+    return Finding.of("reducers", example, titles, (summary, cause, fix))

@@ -1,0 +1,169 @@
+"""One run of a job under conditions that a cluster may choose, and what came of it."""
+
+import copy
+import dataclasses
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+from mrlab.diagnosis.processes import in_process
+from mrlab.diagnosis.sample import Cut, Record
+from mrlab.engine.context import Context
+from mrlab.engine.isolation import isolated
+from mrlab.engine.pairs import Bundle
+from mrlab.engine.stages import Stage, stage_of
+from mrlab.errors import InputError, MRLabError, TaskError
+from mrlab.inputs.base import Input, Pair, Split
+from mrlab.job import Job, Run
+from mrlab.settings import Conf
+
+Filter = Callable[[Iterable[Any]], Iterable[Any]]
+
+REVERSED, ROTATED = 1, 2  # a higher order is the seed of a shuffle
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What is the cluster's choice, not the programmer's. The defaults are the plainest run."""
+
+    cuts: tuple[int, ...] = ()  # the positions of the records that start a new map task
+    reducers: int = 1  # 0 means the job's own count, which also holds if that is 0 or 1
+    passes: int = 0  # of the combiner
+    order: int = 0  # of the values whose keys tie; 0 is as they were emitted
+    process: int = 0  # what Python's hash is salted with
+    # For experiments that no cluster makes:
+    through: Filter | None = None  # sees each pair on its way out of the mapper
+    shared: bool = False  # whether the tasks have one set of globals among them
+
+    def but(self, **changes: Any) -> "Conditions":
+        """Return these conditions with some changed."""
+        return dataclasses.replace(self, **changes)
+
+
+@dataclass(eq=False)
+class Outcome:
+    """A run, or a failure and the run up to it."""
+
+    records: Sequence[Record]
+    conditions: Conditions
+    run: Run | None = None
+    error: MRLabError | None = None
+    hashed_text: bool = False  # whether the student's code called Python's hash on text
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """The answer. A pair in a named output has the key `(name, key)`."""
+        if self.error or self.run is None:
+            return []
+        named = self.run.named_outputs.items()
+        return self.run.output + [((name, k), v) for name, pairs in named for k, v in pairs]
+
+    @property
+    def splits(self) -> list[Split]:
+        """The splits of its records, also those that a failure kept from being read."""
+        return Cut(self.records, self.conditions.cuts).splits(None, Conf())
+
+    @property
+    def failed_in(self) -> str | None:
+        """The stage that failed, if one did."""
+        if self.error is None:
+            return None
+        # Before any task starts, only a partitioner that is set up for another count can fail.
+        return self.error.stage if isinstance(self.error, TaskError) else "partitioner"
+
+    @property
+    def rejected(self) -> bool:
+        """Whether the partitioner cannot work with this number of reducers."""
+        return self.failed_in == "partitioner"
+
+
+def attempt(
+    job: Any, records: Sequence[Record], conditions: Conditions, source: Input | None = None
+) -> Outcome:
+    """Run a job, chain or loop on some records, or else on `source`."""
+    outcome = Outcome(records, conditions)
+    with in_process(conditions.process) as salted:
+        try:
+            outcome.run = _under(job, conditions).run(source or Cut(records, conditions.cuts))
+        except InputError:
+            raise
+        except MRLabError as error:
+            outcome.run, outcome.error = getattr(error, "run", None), error
+    outcome.hashed_text = bool(salted)
+    return outcome
+
+
+def jobs_in(driver: Any) -> list[Job]:
+    """Return the jobs of a chain or loop, or the job itself."""
+    if isinstance(driver, Job):
+        return [driver]
+    return [job for step in driver.steps for job in jobs_in(step)]
+
+
+def has_scripts(job: Job) -> bool:
+    """Say whether running the job starts processes, which makes every run dear."""
+    stages = job.mapper, job.combiner, job.reducer
+    return any(isinstance(stage, Stage) and not stage.per_record for stage in stages)
+
+
+def _under(driver: Any, conditions: Conditions) -> Any:
+    if isinstance(driver, Job):
+        return _Step(driver, conditions)
+    twin = copy.copy(driver)
+    twin.steps = tuple(_under(step, conditions) for step in driver.steps)
+    return twin
+
+
+@dataclass
+class _Step:
+    """Takes a job's place, alone or in a chain, and runs it under the conditions."""
+
+    job: Job
+    conditions: Conditions
+
+    def run(self, source: Any, *, mappers: int | None = None, **_: Any) -> Run:
+        job, conditions = self.job, self.conditions
+        if job.reducers > 1 and conditions.reducers not in (0, job.reducers):
+            job = job.replace(reducers=conditions.reducers)
+        plan, splits = job.plan(conditions.passes), job.splits(source, mappers)
+        code = [job.mapper, job.reducer, *(split.mapper for split in splits)]
+        if conditions.order:
+            plan = dataclasses.replace(plan, value_order=partial(_reorder, conditions.order))
+        if conditions.through or conditions.shared:
+            splits = [self._tapped(split) for split in splits]
+        if not conditions.shared:
+            return job.run_splits(splits, plan)
+        plan = dataclasses.replace(plan, reducer=_Tap(plan.reducer, None, shared=True))
+        with isolated(code, []):  # one copy for all the tasks, and still none of the student's own
+            return job.run_splits(splits, plan)
+
+    def _tapped(self, split: Split) -> Split:
+        mapper = stage_of(split.mapper or self.job.mapper, "mapper")
+        tap = _Tap(mapper, self.conditions.through, shared=self.conditions.shared)
+        return dataclasses.replace(split, mapper=tap)
+
+
+class _Tap(Stage):
+    """A stage whose pairs pass through a filter, or whose globals the task does not copy."""
+
+    def __init__(self, stage: Stage, through: Filter | None, *, shared: bool) -> None:
+        self._stage, self._through = stage, through
+        self.role, self.name, self.per_record = stage.role, stage.name, stage.per_record
+        self.code = None if shared else stage.code
+
+    def __call__(self, records: Iterable[Pair], context: Context) -> Iterator[Iterable[Any]]:
+        calls = self._stage(records, context)
+        try:
+            yield from map(self._through, calls) if self._through else calls
+        finally:
+            getattr(calls, "close", int)()
+
+
+def _reorder(order: int, bundles: list[Bundle]) -> list[Bundle]:
+    if order == REVERSED or len(bundles) < 3:
+        return bundles[::-1]
+    if order == ROTATED:
+        return bundles[1:] + bundles[:1]
+    return random.Random(order).sample(bundles, len(bundles))

@@ -1,0 +1,56 @@
+"""Phrases that several findings share."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from mrlab.diagnosis.story import disputed, groups_behind, identity
+from mrlab.diagnosis.trial import Outcome
+from mrlab.engine.stages import name_of
+from mrlab.errors import plural
+
+
+def named(role: str, code: Any) -> str:
+    """Return "the reducer `mean`", or just "the reducer" if its name would add nothing."""
+    name = getattr(code, "name", None) or name_of(code)
+    return f"the {role}" if code is None or name in (role, "<lambda>") else f"the {role} `{name}`"
+
+
+def sentence(text: str) -> str:
+    """Start with a capital."""
+    return text[0].upper() + text[1:]
+
+
+def and_list(items: Iterable[str]) -> str:
+    """Join words as a sentence would.
+
+    >>> and_list("abc"), and_list("a")
+    ('a, b and c', 'a')
+    """
+    *most, last = items
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def times(count: int) -> str:
+    """Return "once", "twice", "3 times" and so on."""
+    return {1: "once", 2: "twice"}.get(count, f"{count} times")
+
+
+def map_tasks(outcome: Outcome) -> str:
+    """Return "2 map tasks", counting any that a failure kept from starting."""
+    return plural(len(outcome.splits), "map task")
+
+
+def changed_names(tasks: Iterable[Any]) -> list[str]:
+    """Return the globals that these tasks changed, each in backticks."""
+    return list(dict.fromkeys(f"`{name}`" for task in tasks for name in task.changed))
+
+
+def values_in_dispute(outcome: Outcome, other: Outcome) -> tuple[list[Any], list[Any]]:
+    """Return what the reducer got and gave, in one run, for a key that two runs disagree on."""
+    keys = disputed(outcome.pairs, other.pairs)[:1]
+    groups = set(map(identity, groups_behind(outcome, keys)))
+    for task in outcome.run.reduce_tasks if outcome.run else ():
+        for call, (key, values) in enumerate(task.groups.pick(range(len(task.groups)))):
+            if identity(key) in groups:
+                return values, [task.output.values[place] for place in task.output.span(call)]
+    return [], []
