@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 import sys
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -96,6 +97,8 @@ def _start(wanted: dict[str, str]) -> Any:
     if not shutil.which("java", path=str(Path(java_home, "bin")) if java_home else None):
         raise JobError(f"There is no java {'in JAVA_HOME' if java_home else 'on PATH'}. {_JAVA}")
     settings = {"spark.app.name": "mrlab", "spark.ui.showConsoleProgress": "false", **wanted}
+    # PySpark warns about this as it starts, though only its DataFrames use pandas.
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas", FutureWarning)
     try:
         SparkContext._ensure_initialized(conf=SparkConf().setAll(list(settings.items())))
         conf = SparkConf().setAll(list(settings.items()))  # now with spark-submit's own settings

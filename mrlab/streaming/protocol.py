@@ -41,10 +41,10 @@ class Protocol:
             text = value if type(value) is str else _text(value)
             yield f"{_text(key)}{self.input_separator}{text}\n" if with_keys else f"{text}\n"
 
-    def group_lines(self, groups: Iterable[Pair]) -> Iterator[str]:
+    def group_lines(self, groups: Iterable[tuple[Any, list[Any]]]) -> Iterator[str]:
         """Yield each group as one line per value, so a script must find the groups again."""
         for key, values in groups:
-            start, values = _text(key) + self.input_separator, list(values)
+            start = _text(key) + self.input_separator
             try:
                 rest = f"\n{start}".join(values)
             except TypeError:  # they came from a Python function, and are not all text

@@ -9,6 +9,7 @@ from typing import Any
 
 from mrlab.engine.context import Context
 from mrlab.engine.failures import Misuse
+from mrlab.engine.segments import Segment
 from mrlab.engine.stages import Placer, Stage, UserPartitioner
 from mrlab.errors import JobError, brief, plural
 from mrlab.inputs.base import Pair, Records
@@ -58,7 +59,8 @@ class Script(Stage):
             )
             lines = protocol.record_lines(records, with_keys=not bare)
         else:
-            lines = protocol.group_lines(records)
+            assert isinstance(records, Segment)
+            lines = protocol.group_lines((bundle.key, bundle) for bundle in records.bundles)
         with closing(self.program.pipe(lines, context)) as batches:
             yield from map(protocol.pairs, batches)
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from mrlab import inputs, library
+from mrlab.engine.stages import Identity
 from mrlab.errors import JobError, brief, did_you_mean
-from mrlab.inputs.base import Input, Pair
+from mrlab.inputs.base import Input
 from mrlab.job import Job
 from mrlab.streaming.aggregators import aggregate, aggregate_combiner
 from mrlab.streaming.flags import Flags
@@ -35,13 +36,13 @@ _SEQUENCE_FORMATS = ("SequenceFileAsTextInputFormat", "SequenceFileInputFormat")
 _JAVA_CLASS = re.compile(r"(?:[a-z]\w*\.){2,}([A-Z]\w+)")
 
 
-def identity_reducer(key: Any, values: Iterable[Any]) -> Iterator[Pair]:
-    """In the old API, keys that tie in the sort all come out as the first of them."""
-    return ((key, value) for value in values)
+def whole_key(key: Any) -> Any:
+    """The old API starts a new group wherever the key changes, even where the sort saw a tie."""
+    return key
 
 
 _MAPPERS = {"IdentityMapper": None, "InverseMapper": library.inverse}
-_REDUCER_CLASSES = {"IdentityReducer": identity_reducer}
+_REDUCER_CLASSES = {"IdentityReducer": Identity("reducer")}
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,10 @@ class StreamJob:
             conf["mrlab.output.lazy"] = True
         variables = as_variables(settings) | dict(map(assignment, flags.get("cmdenv", [])))
         job = Job(**_stages(given, variables), conf=conf)
+        if job.sort_key:
+            # A function as combiner would get keys that tie as one group, and merge them.
+            combiner = None if job.combiner is aggregate_combiner else job.combiner
+            job = job.replace(group_key=whole_key, combiner=combiner)
         return cls(job, source, local_path(given["output"]), settings)
 
 
@@ -100,7 +105,7 @@ def _stages(given: Mapping[str, str], variables: Mapping[str, str]) -> dict[str,
             )
         return classes[name]
 
-    stages: dict[str, Any] = {"reducer": identity_reducer}
+    stages: dict[str, Any] = {}
     if "mapper" in given:
         stages["mapper"] = stage("mapper", _MAPPERS)
     if "combiner" in given:

@@ -4,6 +4,8 @@ import os
 import sysconfig
 from pathlib import Path
 
+from tests.runners.loopback import loopback
+
 
 def kernel_environment(scratch):
     """Return variables that start a kernel in an empty folder, free of the user's IPython set-up.
@@ -20,4 +22,5 @@ def kernel_environment(scratch):
         "IPYTHONDIR": str(ipython),
         "PATH": os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()]),
         "TQDM_DISABLE": "1",
+        **loopback(scratch),
     }

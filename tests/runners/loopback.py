@@ -13,7 +13,7 @@ def loopback(folder):
     hosts = Path(folder, "hosts")
     hosts.write_text(f"127.0.0.1 localhost {socket.gethostname()}\n", encoding="utf-8")
     options = f'"-Djdk.net.hosts.file={hosts}" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC'
-    return {"SPARK_LOCAL_IP": "127.0.0.1", "JAVA_TOOL_OPTIONS": options}
+    return {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_SUBMIT_OPTS": options}
 
 
 @contextmanager
@@ -25,6 +25,7 @@ def local_cluster(folder):
     home = Path(pyspark.__path__[0])
     variables = {"SPARK_HOME": str(home), "SPARK_SCALA_VERSION": "2.13", **loopback(folder)}
     settings = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
+    settings["spark.executor.extraJavaOptions"] = variables["SPARK_SUBMIT_OPTS"]
     with mock.patch.dict(os.environ, variables):
         builder = SparkSession.builder.master("local-cluster[2,1,1024]")
         session = builder.config(map=settings).getOrCreate()

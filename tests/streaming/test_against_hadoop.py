@@ -8,7 +8,7 @@ import pytest
 
 from mrlab.streaming.flags import parse
 from mrlab.streaming.stream_job import StreamJob
-from tests.hadoop.case import read_files
+from tests.hadoop.case import COUNTERS, read_files
 from tests.hadoop.on_hadoop import run_all
 
 pytestmark = [pytest.mark.java, pytest.mark.pyspark]
@@ -66,15 +66,12 @@ def test_the_old_api_agrees(tmp_path):
     _, answers = run_all(jobs, tmp_path / "java")
     for name, run, answer in zip(cases, runs, answers, strict=True):
         ours, theirs = (read_files(tmp_path / f"{name}-{whose}") for whose in ("ours", "theirs"))
-        if (
-            name == "ties"
-        ):  # which of the tied keys comes first is not promised, but it stands for all
-            theirs = {part: data.replace(b".y", b".x") for part, data in theirs.items()}
-            assert len(set(b"".join(read_files(Path("ties-theirs")).values()).splitlines())) == 2
+        if name == "ties":  # their order is not promised
+            ours, theirs = (
+                {n: sorted(data.split()) for n, data in f.items()} for f in (ours, theirs)
+            )
         assert ours == theirs
-        shared = [counter for counter in run.counters if counter in answer["counters"]]
-        assert len(shared) > 8
-        assert {c: run.counters[c] for c in shared} == {c: answer["counters"][c] for c in shared}
+        assert [run.counters[counter] for counter in COUNTERS] == answer["counters"]
 
 
 def hadoop_job(source):

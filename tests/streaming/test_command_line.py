@@ -117,7 +117,8 @@ def test_lazy_output_and_several_inputs(write):
 )
 def test_input_formats(write, name, expected):
     write("in", "a\tb\n")
-    streaming("-inputformat", name, "-mapper", "cat", "-reducer", f"{LIB}IdentityReducer")
+    same = f"{LIB}IdentityReducer"
+    streaming("-inputformat", name, "-mapper", "cat", "-combiner", same, "-reducer", same)
     assert parts() == {"part-00000": expected}
 
 

@@ -42,6 +42,11 @@ def test_the_explorer_and_lineage_work(example):
     assert "traces to the whole" in view.run.lineage("dog").notes[0]
 
 
+def test_keys_that_tie_stay_themselves():
+    job = Job(Script("cat"), Script("cat"), sort_key=len)
+    assert job.run(["b\t1", "a\t2", "b\t3"]).output == [("b", "1"), ("a", "2"), ("b", "3")]
+
+
 def test_only_text_input_loses_its_key():
     cat = Script("cat")
     assert Job(cat).run(["a\tb\tc", "d"]).output == [("a", "b\tc"), ("d", "")]

@@ -1,0 +1,125 @@
+"""The runners beside a bare loop, Dask and PySpark: python -m tests.benchmarks.scale [WORDS]
+
+Every contender calls the same functions, has warm workers, and ends with the result in the driver.
+"""
+
+import os
+import sys
+import tempfile
+import tracemalloc
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+
+import loky
+import psutil
+
+import mrlab
+from tests.benchmarks.harness import JOBS, bare_loop, lines_of, race, report, total, words
+from tests.runners.loopback import local_cluster
+
+SIZE = 5_000_000
+CORES = loky.cpu_count()
+
+
+def grouped(mapper, records):
+    groups = defaultdict(list)
+    for record in records:
+        for key, value in mapper(*record):
+            groups[key].append(value)
+    return groups
+
+
+def merged(many):
+    groups = defaultdict(list)
+    for each in many:
+        for key, values in each.items():
+            groups[key] += values
+    return groups
+
+
+def with_dask(mapper, reducer, path, pool):
+    """Group in each partition and merge, which is far quicker than Dask's own groupby."""
+    import dask.bag
+
+    lines = dask.bag.read_text(path, blocksize=path.stat().st_size // CORES + 1)
+    groups = lines.reduction(lambda part: grouped(mapper, enumerate(part)), merged)
+    reduced = groups.apply(lambda g: [pair for key in sorted(g) for pair in reducer(key, g[key])])
+    return reduced.compute(scheduler="processes", pool=pool)
+
+
+def with_pyspark(mapper, reducer, path, spark):
+    """Like Dask above, this numbers lines within a partition, which is cheaper than offsets."""
+    lines = spark.textFile(str(path), CORES)
+    groups = lines.mapPartitions(lambda part: grouped(mapper, enumerate(part)).items())
+    return groups.reduceByKey(list.__add__, CORES).flatMap(lambda group: reducer(*group)).collect()
+
+
+def with_mrlab(job, path, **options):
+    run = job.run(path, **options)
+    return run, run.output
+
+
+def on_cores(path, size):
+    with loky.ProcessPoolExecutor(CORES) as pool:
+        for name, (mapper, reducer) in JOBS.items():
+            job = mrlab.Job(mapper, reducer)
+            ours = partial(with_mrlab, path=path, runner="processes")
+            assert ours(job)[1] == bare_loop(mapper, reducer, lines_of(path))
+            contenders = {
+                "bare loop": lambda m=mapper, r=reducer: bare_loop(m, r, lines_of(path)),
+                "kernel": partial(with_mrlab, job, path),
+                "processes, default arguments": partial(ours, job),
+                f"processes, {CORES} mappers and reducers": partial(
+                    ours, job.replace(reducers=CORES), mappers=CORES
+                ),
+                "Dask": partial(with_dask, mapper, reducer, path, pool),
+            }
+            if reducer is total:
+                contenders["processes, with a combiner"] = partial(
+                    ours, job.replace(combiner=total)
+                )
+            report(f"{name}, {size:,} words, {CORES} cores", race(contenders))
+
+
+def on_spark(path, size, spark):
+    for name, (mapper, reducer) in JOBS.items():
+        job = mrlab.Job(mapper, reducer, reducers=CORES)
+        contenders = {
+            "bare loop": lambda m=mapper, r=reducer: bare_loop(m, r, lines_of(path)),
+            "PySpark": partial(with_pyspark, mapper, reducer, path, spark),
+            'runner="spark"': partial(with_mrlab, job, path, mappers=CORES, runner="spark"),
+        }
+        report(f"{name}, {size:,} words, on two executors", race(contenders, 3))
+
+
+def driver_memory(folder, size):
+    """Ten times the input should leave the driver, both Python and Java, as it was."""
+    [java] = [child for child in psutil.Process().children() if child.name().startswith("java")]
+    job = mrlab.Job(words, total, reducers=CORES)
+    print("\nThe driver's memory, with output=")
+    for count in (size, 10 * size):
+        path = mrlab.write_corpus(folder / f"large-{count}.txt", count, seed=2)
+        for runner in ("spark", "processes"):
+            tracemalloc.start()
+            job.run(path, output=folder / f"{runner}-{count}", runner=runner)
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+            jvm = f", its JVM {java.memory_info().rss / 2**20:,.0f} MB" if runner == "spark" else ""
+            size_mb = path.stat().st_size / 2**20
+            print(f"  {runner:<10}{size_mb:>6,.0f} MB in: Python's peak {peak / 2**20:.2f} MB{jvm}")
+
+
+def main(size):
+    os.environ["TQDM_DISABLE"] = "1"
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        path = mrlab.write_corpus(folder / "corpus.txt", size, seed=1)
+        on_cores(path, size)
+        with local_cluster(folder) as session:
+            on_spark(path, size, session.sparkContext)
+            driver_memory(folder, size)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else SIZE)
