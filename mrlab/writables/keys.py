@@ -24,27 +24,36 @@ class KeyTypes:
     def __init__(self) -> None:
         self.plain: type | None = None  # keys of this type need no check, and identify themselves
         self.examples: dict[Shape, Any] = {}
-        self._flat: dict[tuple[type, ...], bool] = {}  # composites seen: do they hold a float?
+        # Composites of scalars that have passed: a tree with a level for the class, a level for
+        # each field's type, and under None at the end, whether one of those is a float.
+        self._passed: dict[Any, Any] = {}
 
     def identify(self, key: Any) -> Hashable:
         """Return the key's identity, or refuse a key that is unlike the earlier ones."""
-        kind = type(key)
+        kind = key.__class__
         if kind is tuple:
-            fields = key
+            fields = identity = key
         elif is_record(kind):
-            fields = layout_of(kind).raw(key)
+            fields = identity = layout_of(kind).raw(key)
         else:
-            fields = (key,)
-        types = (kind, *map(type, fields))
-        has_float = self._flat.get(types)
-        if has_float is None:
+            fields, identity = (key,), key
+        try:
+            branch = self._passed[kind]
+            for field in fields:
+                branch = branch[field.__class__]
+            if not (branch[None] and 0.0 in fields):
+                return identity  # type: ignore[no-any-return]
+        except KeyError:
             self.check(key)
-            if not SCALARS.keys() >= set(types[1:]):
-                return _identity(key)
-            self._flat[types] = has_float = not _FLOATS.isdisjoint(types)
-        if has_float and 0.0 in fields:
-            return _identity(key)
-        return key if kind in SCALARS else fields  # type: ignore[no-any-return]
+            self._remember(kind, list(map(type, fields)))
+        return _identity(key)
+
+    def _remember(self, kind: type, types: list[type]) -> None:
+        if SCALARS.keys() >= set(types):
+            branch = self._passed
+            for step in [kind, *types]:
+                branch = branch.setdefault(step, {})
+            branch[None] = not _FLOATS.isdisjoint(types)
 
     def check(self, key: Any) -> None:
         """Refuse a key that has no Writable, or is of another type than the earlier ones."""
