@@ -97,7 +97,8 @@ def _blocks(schedule: Schedule, grid: Grid) -> list[str]:
         [str(block) for block, holders in enumerate(schedule.replicas) if node in holders]
         for node in range(grid.nodes)
     ]
-    named = [f"blocks {' '.join(blocks)}" if blocks else "no blocks" for blocks in held]
+    nouns = {0: "no blocks", 1: "block"}
+    named = [" ".join([nouns.get(len(blocks), "blocks"), *blocks]) for blocks in held]
     if all(text_width(text, 12) < LEFT - 14 for text in named):
         return named
     return [plural(len(blocks), "block") for blocks in held]
