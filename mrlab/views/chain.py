@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import fsum
 
 from mrlab.engine.trace import Trace
 from mrlab.errors import plural
@@ -34,7 +35,7 @@ def chain_picture(links: Sequence[Link], caption: str = "Output") -> Picture:
     skipped = max(0, len(links) - _JOBS)
     del places[_JOBS // 2 : _JOBS // 2 + skipped]
     gaps = [_SKIP if place - 1 not in places else _ARROW for place in places[1:]]
-    width = min(260, (WIDTH - 2 - sum(gaps)) / len(places))
+    width = min(260, (WIDTH - 2 - fsum(gaps)) / len(places))
     facts = {place: _facts(links[place], place) for place in places}
     height = 34 + _LINE * max(map(len, facts.values()))
 

@@ -20,7 +20,7 @@ WIDGET_MIME = "application/vnd.jupyter.widget-view+json"
 # A live view is two outputs: a still picture, then the widget. Whichever is of use hides the other.
 _STILL = ".jp-OutputArea-child:has(.mrlab-still)"
 _ONE_OF_TWO = (
-    f"<style>{_STILL}:has(+* .mrlab-screen svg),"
+    f"<style>{_STILL}:has(+.jp-OutputArea-child .mrlab-screen),"
     f"{_STILL}+:has(.jupyter-widgets):not(:has(.mrlab-screen)){{display:none}}</style>"
 )
 

@@ -46,21 +46,27 @@ function places(screen) {
   const found = new Map();
   for (const element of screen.querySelectorAll("[data-id]")) {
     const moving = element.glide?.playState === "running";
-    found.set(element.dataset.id, moving ? getComputedStyle(element).transform : place(element));
+    const [dx, dy] = numbers(moving ? getComputedStyle(element).translate : "");
+    const [x, y] = numbers(element.getAttribute("transform"));
+    found.set(element.dataset.id, [x + dx, y + dy]);
   }
   return found;
 }
 
-function place(element) {
-  const [x, y] = element.getAttribute("transform")?.match(/-?[\d.]+/g) ?? [0, 0];
-  return `translate(${x}px, ${y}px)`;
+function numbers(text) {
+  const [x = 0, y = 0] = text?.match(/-?[\d.]+(e-\d+)?/g)?.map(Number) ?? [];
+  return [x, y];
 }
 
+// Animating `transform` would give every element a layer of its own, and delay the first frame.
 function glide(screen, before) {
   for (const element of screen.querySelectorAll("[data-id]")) {
     const from = before.get(element.dataset.id) ?? before.get(element.dataset.from);
-    const to = place(element);
-    if (from && from !== to) element.glide = element.animate({ transform: [from, to] }, GLIDE);
-    else if (!from) element.animate([{ opacity: 0, offset: 0 }], 250);
+    const [x, y] = numbers(element.getAttribute("transform"));
+    if (!from) element.animate([{ opacity: 0, offset: 0 }], 250);
+    else if (from[0] !== x || from[1] !== y) {
+      const translate = [`${from[0] - x}px ${from[1] - y}px`, "0px 0px"];
+      element.glide = element.animate({ translate }, GLIDE);
+    }
   }
 }

@@ -8,6 +8,7 @@ import html
 import re
 import unicodedata
 from functools import cache
+from math import fsum
 
 SANS = "Arial,Helvetica,Liberation Sans,sans-serif"
 MONO = "Menlo,Consolas,DejaVu Sans Mono,monospace"
@@ -63,7 +64,8 @@ def _advance(character: str, mono: bool) -> float:
 
 def text_width(text: str, size: float = 14, *, bold: bool = False, mono: bool = False) -> float:
     """Estimate how many pixels wide a line is drawn."""
-    ems = sum(_advance(character, mono) for character in visible(text))
+    # Plain `sum` rounds differently from Python 3.12 on, and stored pictures must not change.
+    ems = fsum(_advance(character, mono) for character in visible(text))
     return ems * size * (_BOLD if bold and not mono else 1)
 
 

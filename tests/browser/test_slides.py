@@ -10,6 +10,8 @@ pytestmark = pytest.mark.chromium
 
 NASTY = "</template><script>document.title='broken'</script>"
 
+SEEK = "time => document.getAnimations().forEach(animation => animation.currentTime = time)"
+
 
 def test_the_page_steps_through_the_stages_by_itself(page, folder):
     run = mrlab.Job(token_count, total, reducers=2).run(["Cat Dog $title", NASTY], mappers=2)
@@ -20,9 +22,13 @@ def test_the_page_steps_through_the_stages_by_itself(page, folder):
     chips = page.locator('main [data-click*="."]')
     expect(chips).to_have_count(2)
 
+    page.context.new_cdp_session(page).send("Animation.setPlaybackRate", {"playbackRate": 0})
     page.keyboard.press("ArrowRight")
     expect(chips).to_have_count(2 + 4)
-    assert page.evaluate("document.getAnimations().length") >= 4  # the new pairs are on their way
+    record, pair = (page.locator(f'[data-id^="{s}"][data-id*="."]').first for s in "im")
+    assert pair.bounding_box()["x"] == pytest.approx(record.bounding_box()["x"], abs=2)
+    page.evaluate(SEEK, 1000)
+    assert pair.bounding_box()["x"] > record.bounding_box()["x"] + 100
     page.get_by_role("button", name="Next").click()
     expect(page.locator("header")).to_contain_text("3 of 5")
     page.keyboard.press("End")

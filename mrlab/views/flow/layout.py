@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from math import ceil
+from math import ceil, fsum
 
 from mrlab.errors import plural
 from mrlab.views.flow.chips import BADGE, CHIP, chip_width
@@ -95,7 +95,7 @@ def _columns(scene: Scene, width: float, room: float) -> dict[str, Column]:
     free = width - 2 - frames - band
     _widen(scene, columns, free, room)
     _share(columns, free)
-    spare = free - sum(column.width for column in columns.values())
+    spare = free - fsum(column.width for column in columns.values())
     extra = min(spare / (len(columns) + 2 * bool(band)), 70)
     band += bool(band) * (spare - extra * len(columns))
     x = 1.0
@@ -141,7 +141,7 @@ def _widen(scene: Scene, columns: dict[str, Column], free: float, room: float) -
         columns[stage].across += 1
         # Input lines give way to pairs: their beginnings are enough to know them by.
         given = max(0, columns["input"].wanted - max(columns["input"].least, 170))
-        if rows <= 1 or sum(column.wanted for column in columns.values()) - given > free:
+        if rows <= 1 or fsum(column.wanted for column in columns.values()) - given > free:
             columns[stage].across -= 1
             stuck.add(stage)
 
@@ -152,9 +152,9 @@ def _share(columns: dict[str, Column], free: float) -> None:
         for stage, column in columns.items():
             most = column.wanted if column.across > 1 else cap * _CLAIM.get(stage, 1)
             column.width = max(column.least, min(column.wanted, most))
-        if sum(column.width for column in columns.values()) <= free:
+        if fsum(column.width for column in columns.values()) <= free:
             return
-    scale = free / sum(column.width for column in columns.values())
+    scale = free / fsum(column.width for column in columns.values())
     for column in columns.values():
         column.width *= scale
 

@@ -93,7 +93,8 @@ class Window:
         fatal = [task.record_count - 1] if stuck and task.record_count else []
         indexes = self._chosen(task.record_count, lit, fatal)
         if fatal:  # a failure in `cleanup` looks like one in a record past the last
-            indexes = [at for at in indexes if at < sum(1 for _ in task.records)]
+            there = sum(1 for _ in task.records)
+            indexes = [at for at in indexes if at < there]
         chips = {}
         for index, (key, value) in zip(indexes, task.records.pick(indexes)):
             focus = RecordFocus(task.number, index)
