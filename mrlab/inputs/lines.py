@@ -140,11 +140,17 @@ class LineReader(Reader):
             offset, lines = _bzip2_lines(split, data)
         else:
             self.encoding.check_start(data[:4], split.path)
-            offset = next_line(data, split.start) if split.start or self.always_skips else 0
-            lines = data[offset : next_line(data, split.end)]
+            offset, lines = _plain_lines(split, data, skips=split.start > 0 or self.always_skips)
         if offset == 0:
             self.encoding.check_start(lines[:4], split.path)
         return LineRecords(split, lines, offset, self.encoding)
+
+
+def _plain_lines(split: FileSplit, data: Buffer, skips: bool) -> tuple[int, bytes]:
+    if skips and not ENDING.search(data, split.start, split.end):
+        return split.end, b""  # it lies inside one line, which need not be searched to its end
+    offset = next_line(data, split.start) if skips else 0
+    return offset, data[offset : next_line(data, split.end)]
 
 
 def _bzip2_lines(split: FileSplit, data: Buffer) -> tuple[int, bytes]:

@@ -17,7 +17,7 @@ from mrlab.writables import SCALARS, DataOutput, is_record, layout_of, to_bytes,
 from mrlab.writables.scalars import python_twin
 
 _MOST_BYTES = 8  # of one field; of a longer one, two are shown and the rest counted
-_MOST_FIELDS = 24
+_MOST_FIELDS = 16
 _MOST_RECORDS = 3
 _LABEL_WIDTH, _LINE_HEIGHT = 230, 66
 _KEY, _VALUE = theme.TONES[0], theme.TONES[1]

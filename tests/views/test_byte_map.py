@@ -9,7 +9,7 @@ from mrlab.writables import Int, to_bytes
 from tests.inputs.helpers import KIND, part
 from tests.views.reading import texts
 
-FIELD = re.compile(r"((?:[0-9a-f]{2} )+)(?:\+([\d,]+) )?\(")
+FIELD = re.compile(r"[ |] ((?:[0-9a-f]{2} )+)(?:\+([\d,]+) )?\(")
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def test_each_field_has_its_bytes_and_its_meaning():
 def test_a_huge_value_stays_a_small_picture():
     picture = views.writable_bytes(("x" * 10**6, *range(5000)))
     assert picture.height < 480
-    assert "the first 24 of 5,002 fields" in picture.text
+    assert "the first 16 of 5,002 fields" in picture.text
 
 
 def test_a_value_with_no_writable():
