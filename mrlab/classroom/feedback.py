@@ -65,7 +65,7 @@ def columns(case: Case) -> tuple[Column, Column]:
     expected = case.expected or []
     keys = None
     if len(expected) + len(case.got) > 8 and not case.outcome.error:
-        keys = disputed(expected, case.got)[:3] or None
+        keys = disputed(expected, case.got) or None
     yours = Column("yours")
     if case.run is not None and not case.run.earlier:
         groups = [*groups_behind(case.outcome, keys or []), *(keys or [])]

@@ -12,7 +12,6 @@ from mrlab.arguments import check_whole
 from mrlab.diagnosis import advice, chance, combining, ordering, placing, scripts, tasks
 from mrlab.diagnosis.bench import PLAIN, Bench
 from mrlab.diagnosis.findings import Finding, Report
-from mrlab.diagnosis.wording import and_list
 from mrlab.errors import InputError, JobError, MRLabError, brief, plural
 from mrlab.inputs import as_input
 from mrlab.job import Job
@@ -90,12 +89,12 @@ def _notes(bench: Bench) -> Iterator[str]:
     varied += ["other orders of values"] * (job.reducers > 0)
     varied += ["the combiner on and off"] * (job.reducers > 0 and job.combiner is not None)
     varied += ["other numbers of reducers"] * (job.reducers > 1)
-    ways = and_list([*varied, "repeated runs"]).capitalize()
+    ways = ", ".join(["Repeated runs", *varied])
     if bench.is_whole:
-        yield f"{ways}, on the whole input ({records})."
+        yield f"{ways}. All on the whole input: {records}."
     else:
         yield (
-            f"{ways}, on a sample of {records}, since the input is large. A mistake that only "
+            f"{ways}. The input is large, so all on a sample of {records}. A mistake that only "
             "other records bring out is not seen: to use them all, pass sample=None."
         )
     run = bench.run(PLAIN).run

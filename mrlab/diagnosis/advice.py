@@ -9,6 +9,7 @@ from typing import Any
 from mrlab.diagnosis.bench import Bench
 from mrlab.diagnosis.findings import Finding
 from mrlab.diagnosis.trial import Outcome
+from mrlab.engine.segments import Segment
 from mrlab.errors import plural
 from mrlab.views.labels import label, listed
 from mrlab.writables import is_record, layout_of
@@ -20,7 +21,7 @@ _MOST_BARS = 12
 
 
 def find_skew(bench: Bench, outcome: Outcome) -> Finding | None:
-    """Look for reducers that are idle, or that have about twice their share."""
+    """Look for reducers that are idle, or that have nearly twice their share."""
     tasks = outcome.run.reduce_tasks if outcome.run and not outcome.error else []
     loads = [task.groups.pair_count for task in tasks]
     total, count = sum(loads), len(loads)
@@ -28,46 +29,54 @@ def find_skew(bench: Bench, outcome: Outcome) -> Finding | None:
         return None
     busiest = tasks[loads.index(max(loads))]
     keys, idle = sum(len(task.groups) for task in tasks), loads.count(0)
-    overloaded = total >= _FEWEST_PAIRS and max(loads) / total >= min(2 / count, 0.8)
-    # How often would a fair hash leave so many reducers with no key?
-    unfair = math.log(math.comb(count, idle)) + keys * math.log(1 - idle / count)
-    weak = idle > 0 and unfair < math.log(_UNLIKELY)
-    if not (overloaded or weak or (idle if bench.is_whole else 2 * idle >= count)):
+    overloaded = total >= _FEWEST_PAIRS and max(loads) / total >= min(1.8 / count, 0.75)
+    # A bound on how often a fair hash would leave so many reducers with no key.
+    chance = math.log(math.comb(count, idle)) + keys * math.log(1 - idle / count)
+    unfair = chance < math.log(_UNLIKELY)
+    if not (overloaded or unfair or (idle if bench.is_whole else 2 * idle >= count)):
         return None
 
-    hot, values = max(busiest.groups.pick(range(len(busiest.groups))), key=lambda g: len(g[1]))
-    if overloaded and len(values) >= max(
-        max(loads) / 2, 1.5 * total / count, 2 * total / keys * (keys > 2)
-    ):
-        cause = (
-            f"The cause is a hot key: {label(hot)} alone has {len(values) / total:.0%} of the "
-            "pairs. A key cannot be shared, so no partitioner and no number of reducers will help."
-        )
-        fix = (
-            "Shrink its pairs with a combiner. Or salt it: spread it over several keys, and merge "
-            "their results in a second job."
-        )
-    elif weak or (overloaded and keys >= 3 * count and len(busiest.groups) > 1.5 * keys / count):
-        cause = (
-            f"The cause is a weak hash or rule, which sends {len(busiest.groups):,} of the "
-            f"{keys:,} keys to one reducer. No single key is to blame."
-        )
-        fix = (
-            "Use a partitioner that spreads these keys: a hash of every field, with a different "
-            "multiplier for each, or ranges cut from a sample."
-        )
-    else:
-        cause = (
-            f"The cause is the small number of keys: {keys:,} cannot be counted on to fall evenly "
-            f"on {plural(count, 'reducer')}."
-        )
-        fix = "Ask for fewer reducers, or use a partitioner that deals these keys out."
-    said = [f"{idle} of {count} reducers {'is' if idle == 1 else 'are'} idle"] * (idle > 0)
+    said = [f"{idle:,} of {count:,} reducers {'is' if idle == 1 else 'are'} idle"] * (idle > 0)
     said += [f"reducer {busiest.number} gets {max(loads) / total:.0%} of the pairs"] * overloaded
     summary = f"{'On this input' if bench.is_whole else 'In the sample'}, {' and '.join(said)}."
     shown = sorted({busiest.number, *range(min(count, _MOST_BARS))})
     bars = [(f"reduce {number}", loads[number]) for number in shown]
-    return Finding("skew", summary, cause, fix, bars=bars)
+    hot = _hot_key(busiest.groups, keys, total, count) if overloaded else None
+    words = hot or _spread(len(busiest.groups), keys, count, unfair)
+    return Finding("skew", summary, *words, bars=bars)
+
+
+def _hot_key(groups: Segment, keys: int, total: int, reducers: int) -> tuple[str, str] | None:
+    """Blame the busiest reducer's largest key, if it stands out and explains the overload."""
+    key, values = max(groups.pick(range(len(groups))), key=lambda group: len(group[1]))
+    size, load = len(values), groups.pair_count
+    stands_out = keys == 1 or size >= 2 * (total - size) / (keys - 1)
+    has_its_share_of_keys = len(groups) <= 1.3 * keys / reducers
+    if not (
+        stands_out and (has_its_share_of_keys or size >= min(load / 2, load - total / reducers))
+    ):
+        return None
+    return (
+        f"The cause is a hot key: {label(key)} alone has {size / total:.0%} of the pairs. A key "
+        "cannot be shared, so another partitioner or more reducers will not lighten it.",
+        "Shrink its pairs with a combiner. Or salt it: spread it over several keys, and merge "
+        "their results in a second job.",
+    )
+
+
+def _spread(busiest: int, keys: int, reducers: int, unfair: bool) -> tuple[str, str]:
+    if unfair or keys >= 4 * reducers:
+        return (
+            f"The cause is a weak hash or an uneven rule, which sends {busiest:,} of the "
+            f"{keys:,} keys to one reducer. No single key is to blame.",
+            "Use a partitioner that spreads these keys: a hash of every field, with a different "
+            "multiplier for each, or ranges cut from a sample.",
+        )
+    return (
+        f"The cause is the small number of keys: {keys:,} cannot be counted on to fall evenly "
+        f"on {plural(reducers, 'reducer')}.",
+        "Ask for fewer reducers, or use a partitioner that deals these keys out.",
+    )
 
 
 def find_text_order(bench: Bench, outcome: Outcome) -> Finding | None:

@@ -9,6 +9,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 
 from mrlab.diagnosis.findings import Example
@@ -16,6 +17,7 @@ from mrlab.diagnosis.sample import Cut, Record, even_cuts, origins_of, read_samp
 from mrlab.diagnosis.shrink import shrink
 from mrlab.diagnosis.story import disputed, groups_behind, key_of, records_behind
 from mrlab.diagnosis.trial import Conditions, Outcome, attempt, has_scripts
+from mrlab.engine.segments import Segment
 from mrlab.errors import MRLabError
 from mrlab.inputs.base import Input, Split
 from mrlab.job import Job
@@ -145,8 +147,9 @@ class Bench:
     @property
     def _reduces_keys_alone(self) -> bool:
         """Whether the reducer gives the same for one key whatever other keys it gets."""
-        tasks = self.run(PLAIN).run.reduce_tasks if self.run(PLAIN).run else []  # type: ignore[union-attr]
-        return inspect.isfunction(self.job.reducer) and not any(task.changed for task in tasks)
+        run = self.run(PLAIN).run
+        changed = run and any(task.changed for task in run.reduce_tasks)
+        return inspect.isfunction(self.job.reducer) and not changed
 
     def _on_whole(self, conditions: Conditions) -> Outcome:
         mappers = len(Cut(self.records, conditions.cuts).splits(None, Conf()))
@@ -159,19 +162,18 @@ class Bench:
         whole = attempt(self.job, records, PLAIN)
         self._outcomes.clear()
         if not whole.error and whole.run and self._most:
-            keys = [key for task in whole.run.reduce_tasks for key in task.groups.keys]
-            chosen = set(
-                self.rng.sample(range(len(keys)), -(-len(keys) * self._most // len(records)))
-            )
-            groups = [group for t in whole.run.reduce_tasks for group in _keys_by_group(t.groups)]
-            some = records_behind(whole, [key for index in chosen for key in groups[index]])
+            groups = [
+                keys for task in whole.run.reduce_tasks for keys in _keys_by_group(task.groups)
+            ]
+            count = min(len(groups), max(1, len(groups) * self._most // len(records)))
+            some = records_behind(whole, chain.from_iterable(self.rng.sample(groups, count)))
             if some and not attempt(self.job, some, PLAIN).error:
                 self.records = some
                 return
         self.records, self.is_whole = records, True
 
 
-def _keys_by_group(groups: Any) -> list[list[Any]]:
+def _keys_by_group(groups: Segment) -> list[list[Any]]:
     return [[bundle.key for bundle in groups.group(index)] for index in range(len(groups))]
 
 
@@ -189,7 +191,7 @@ class _InOrder(Input):
 
 
 def _groups_in_dispute(left: Outcome, right: Outcome, most: int = 20) -> list[Any]:
-    keys = [] if left.error or right.error else disputed(left.pairs, right.pairs)[:most]
+    keys = [] if left.error or right.error else disputed(left.pairs, right.pairs, most)[:most]
     return [*groups_behind(left, keys), *groups_behind(right, keys)]
 
 

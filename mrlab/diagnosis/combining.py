@@ -40,11 +40,12 @@ def find(bench: Bench) -> Finding | None:
         if not _breach(*example):
             return None
         example = bench.smallest(example, _breach)
-        summary = "The combiner emits pairs of another kind than it was given."
+        changed = "keys" if _new_key(example[1]) else "the type of the values"
+        summary = f"The combiner changes {changed}, so the answer is right only by luck."
 
     passes = example[1].conditions.passes
     who = sentence(named("combiner", bench.job.combiner))
-    did, fix = _what_it_does(example)
+    did, fix = _what_it_does(example, bench.run(PLAIN.but(passes=1)))
     titles = "without the combiner", f"with the combiner run {times(passes)}"
     groups = None
     if not (example[0].error or example[1].error) and (call := _breach(*example)):
@@ -92,11 +93,15 @@ def _new_type(outcome: Outcome) -> _Call | None:
     return next((call for call in calls if any(is_new(type(v)) for _, v in call.made)), None)
 
 
-def _what_it_does(example: Example) -> tuple[str, str]:
-    """Recognise the usual mistakes from what the combiner made of its values."""
+def _what_it_does(example: Example, on_all: Outcome) -> tuple[str, str]:
+    """Recognise the usual mistakes from what the combiner made of its values.
+
+    Of two values, a median looks like a mean, so a guess must also fit the whole sample.
+    """
     combined = example[1]
     calls = [call for _, call in _calls(combined)]
     several = [call for call in calls if len(call.given) > 1]
+    every = calls + [call for _, call in _calls(on_all)]
     if call := _new_key(combined):
         return (
             f"got the key {label(call.key)} and emitted {listed(label(k) for k, _ in call.made)}. "
@@ -104,12 +109,11 @@ def _what_it_does(example: Example) -> tuple[str, str]:
             "place.",
             "Emit the key that the combiner was given. Change keys in the mapper or the reducer.",
         )
-    if several and all(_makes(call, fmean) for call in calls):
+    if several and all(_makes(call, fmean) for call in every):
         call = several[0]
         return (
-            f"turns [{listed(map(label, call.given))}] into {label(call.made[0][1])}, which "
-            f"forgets that it stands for {len(call.given)} values. A mean of means is not the "
-            "mean.",
+            f"turns {label(call.given)} into {label(call.made[0][1])}, and nothing says that this "
+            f"stands for {len(call.given)} values. A mean of means is not the mean.",
             "Have the mapper and the combiner both emit (sum, count), and divide only in the "
             "reducer.",
         )
@@ -125,7 +129,7 @@ def _what_it_does(example: Example) -> tuple[str, str]:
             "drops a key after seeing only some of its values. Other map tasks may hold more.",
             "Filter in the reducer, which sees them all. Let the combiner only merge values.",
         )
-    if (calls and all(_makes(call, len) for call in calls)) or _reducer_counts(example):
+    if (calls and all(_makes(call, len) for call in every)) or _reducer_counts(example):
         return (
             "leaves one value where there were several, so counting values no longer counts "
             "records.",
@@ -141,13 +145,27 @@ def _what_it_does(example: Example) -> tuple[str, str]:
             "does work that the reducer cannot do without.",
             "Make the job right with no combiner first. Then add one that changes only the cost.",
         )
-    call = max(calls, key=lambda call: len(call.given))
+    if combined.conditions.passes > 1:
+        call = next((c for s, c in _calls(combined) if s.number and _changes(c)), calls[-1])
+        return (
+            f"is right on the mapper's output, but not on its own: it turns {_change(call)}.",
+            "A value may already stand for many records. Merge what it holds, and leave a lone "
+            "value as it is.",
+        )
+    call = max(calls, key=lambda call: (_changes(call), len(call.given)))
     return (
-        f"turns [{listed(map(label, call.given))}] into [{listed(label(v) for _, v in call.made)}],"
-        " and the reducer does not get the same result from that.",
+        f"turns {_change(call)}, and the reducer does not get the same result from that.",
         "Combine only with an operation whose grouping does not matter, such as a sum, a maximum "
         "or a union. Leave the last step, such as dividing or formatting, to the reducer.",
     )
+
+
+def _changes(call: _Call) -> bool:
+    return not same(call.given, [value for _, value in call.made])
+
+
+def _change(call: _Call) -> str:
+    return f"{label(call.given)} into {label([value for _, value in call.made])}"
 
 
 def _makes(call: _Call, function: Any) -> bool:

@@ -3,6 +3,7 @@
 The stages on which the runs agree are shown once. The table forks where they part ways.
 """
 
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any
 
 from mrlab.diagnosis.sample import Record
 from mrlab.diagnosis.story import READS, RESULT, STAGES, Chip, Column, Line
+from mrlab.engine.stages import name_of
 from mrlab.errors import plural
 from mrlab.views import svg, theme
 from mrlab.views.labels import label
@@ -20,6 +22,7 @@ from mrlab.views.text import fit, text_width, visible, wrap
 _MOST_RECORDS = 6
 _MOST_LINES = 5
 _MOST_CHIPS = 8
+_NAME = re.compile(r"`([^`<]+)`")
 
 _MARGIN, _LABELS, _TASKS, _ROW, _FONT = 18, 112, 58, 23, 13
 _LEFT = _MARGIN + _LABELS
@@ -96,6 +99,15 @@ def _content(record: Record) -> str:
     return label(record.value if numbered else (record.key, record.value))
 
 
+def _place(record: Record) -> str:
+    mapper = record.origin.splits[0].mapper
+    return (
+        record.place
+        if mapper is None or record.file
+        else f"{record.place} of {name_of(mapper)}'s input"
+    )
+
+
 def _unshown(records: Sequence[Any]) -> list[str]:
     more = len(records) - _MOST_RECORDS
     return [f"and {plural(more, 'more record')}"] if more > 0 else []
@@ -106,13 +118,13 @@ def _unshown(records: Sequence[Any]) -> list[str]:
 
 def _record_lines(records: Sequence[Record]) -> list[str]:
     return [
-        f"#{number} {visible(_content(record)[:200])}   ({record.place})"
+        f"#{number} {visible(_content(record)[:200])}   ({_place(record)})"
         for number, record in enumerate(records[:_MOST_RECORDS], 1)
     ] + _unshown(records)
 
 
 def _line_text(line: Line) -> str:
-    said = line.remark or " ".join(chip.text for chip in line.chips)
+    said = " ".join(filter(None, [*(chip.text for chip in line.chips), line.remark]))
     return visible(f"{line.task}: {said}" if line.task else said)
 
 
@@ -158,7 +170,7 @@ class _Drawing:
 
     def heading(self, badge: str, headline: str) -> None:
         width = max(_LABELS - 12, text_width(badge, _FONT, bold=True) + 18)
-        tone, start = self.tone, _MARGIN + width + 12
+        tone, start = self.tone, _MARGIN + width + 20
         self.body.append(
             svg.rect(_MARGIN, 10, width, 24, rx=12, fill=tone.soft, stroke=tone.strong)
         )
@@ -182,7 +194,7 @@ class _Drawing:
     def records(self, records: Sequence[Record]) -> None:
         self.margin("input")
         for number, record in enumerate(records[:_MOST_RECORDS], 1):
-            place = fit(record.place, 190, 12)
+            place = fit(_place(record), 210, 12)
             room = WIDTH - _LEFT - _MARGIN - 50 - text_width(place, 12)
             self.remark(_LEFT + 8, self.y, f"#{number}")
             self.remark(WIDTH - _MARGIN, self.y, place, anchor="end")
@@ -228,8 +240,6 @@ class _Drawing:
             x = start = left + 8 + (_TASKS if line.task else 0)
             if line.task:
                 self.remark(left + 8, y, line.task)
-            if line.remark:
-                self.remark(x, y, line.remark, font_style="italic", width=stop - x)
             for chip in line.chips:
                 text = fit(chip.text, stop - start - 12, _FONT, bold=bold)
                 size = text_width(text, _FONT, bold=bold) + 12
@@ -239,6 +249,10 @@ class _Drawing:
                 self.body.append(svg.rect(x, y + 1.5, size, _ROW - 3, rx=4, fill=tone.soft))
                 self.body.append(svg.text(x + 6, y + _ROW / 2, text, size=_FONT, bold=bold))
                 x += size + 4
+            if line.remark:
+                if x + text_width(line.remark, 12) > stop:
+                    x, y = start, y + _ROW
+                self.remark(x + 2, y, line.remark, font_style="italic")
             y += _ROW
         return y - self.y
 
@@ -260,6 +274,7 @@ class _Drawing:
             code = source.startswith("  ")
             size = 12 if code else svg.SIZE
             for line in wrap(source, WIDTH - _LEFT - 8 - _MARGIN, size, mono=code):
-                self.body.append(svg.text(_LEFT + 8, self.y + _ROW / 2, line, size=size, mono=code))
+                drawn = svg.text(_LEFT + 8, self.y + _ROW / 2, line, size=size, mono=code)
+                self.body.append(_NAME.sub(r'<tspan font-weight="bold">\1</tspan>', drawn))
                 self.y += 19
         self.y += 6

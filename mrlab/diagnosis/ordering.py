@@ -5,7 +5,7 @@ from typing import Any
 
 from mrlab.diagnosis.bench import Bench
 from mrlab.diagnosis.findings import Example, Finding
-from mrlab.diagnosis.trial import REVERSED, ROTATED, Conditions
+from mrlab.diagnosis.trial import REVERSED, ROTATED, Conditions, Outcome
 from mrlab.diagnosis.wording import named, sentence, values_in_dispute
 from mrlab.job.outputs import same, unmatched
 
@@ -44,24 +44,43 @@ def find(bench: Bench, bases: Sequence[Conditions]) -> Finding | None:
 
 
 def _what_it_does(example: Example) -> tuple[str, str]:
-    if example[0].error or example[1].error:
-        return "counts on one value coming before another, and fails when it does not.", _SORT
-    calls = values_in_dispute(*example), values_in_dispute(*reversed(example))
-    if example[0].conditions.passes or not all(given and made for given, made in calls):
-        return "gets the same values both times, and makes something else of them.", _SORT
-    if all(_is_listing(given, made[0]) for given, made in calls):
+    left, right = example
+    failed = left.error or right.error
+    calls = [] if failed else [values_in_dispute(left, right), values_in_dispute(right, left)]
+    known = bool(calls) and not left.conditions.passes and all(all(call) for call in calls)
+    if known and all(_is_listing(given, made[0]) for given, made in calls):
         return (
             "lists the values as they come.",
             "Put them in an order of your own first, with sorted(values).",
         )
-    for end, place in ("first", 0), ("last", -1):
+    for end, place in (("first", 0), ("last", -1)) if known and not _is_join(left) else ():
         if all(_comes_from(made[0], given, place) for given, made in calls):
             return (
                 f"keeps whichever of these values comes {end}.",
                 "Choose by what the values hold, not by where they stand: use min or max, on a "
                 "key that leaves no ties. Or have the shuffle order them, with a secondary sort.",
             )
+    if _is_join(left):
+        return (
+            "counts on the values from one input coming before those from the other.",
+            "Tag each value with its input, and read them all before you join them. Or put the tag "
+            "into the key, and have a secondary sort bring one side first.",
+        )
+    if failed:
+        return "counts on one value coming before another, and fails when it does not.", _SORT
     return "gets the same values both times, and makes something else of them.", _SORT
+
+
+def _is_join(outcome: Outcome) -> bool:
+    """Say whether the values come from two inputs, and are tagged or have their own mappers."""
+    tasks = outcome.run.map_tasks if outcome.run else []
+    firsts = [pair[1] for task in tasks for pair in task.emitted.pairs(1)]
+    tags = {
+        value[0] for value in firsts if type(value) is tuple and value and type(value[0]) is str
+    }
+    mappers = {id(split.mapper) for split in outcome.splits}
+    files = {split.path for split in outcome.splits}
+    return len(mappers) > 1 or len(tags) == len(files) == 2
 
 
 def _is_listing(given: list[Any], made: Any) -> bool:

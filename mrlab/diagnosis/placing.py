@@ -12,7 +12,7 @@ from mrlab.errors import MRLabError, plural
 from mrlab.job import Job
 from mrlab.views.labels import label
 
-_PROMISE = "Each reducer then takes its share for the whole."
+_PROMISE = "Each reducer then treats its share as if it were the whole."
 _FROM_KEY = (
     "Work the reducer out from the key alone, as in mrlab.writables.hash_code(key) % reducers."
 )
@@ -120,9 +120,8 @@ def _unsteady(bench: Bench, example: Example) -> Finding:
 
 def _remembers(outcome: Outcome) -> str:
     names = changed_names(outcome.run.map_tasks if outcome.run else [])
-    return f"goes by {and_list(names or ['something'])} that differs from call to call.".replace(
-        "` that", "`, which"
-    )
+    what = f"{and_list(names)}, which changes" if names else "something that changes"
+    return f"goes by {what} from call to call."
 
 
 def _torn_apart(bench: Bench, example: Example) -> Finding:

@@ -10,7 +10,7 @@ from mrlab.diagnosis.sample import ChosenSplit, Record
 from mrlab.diagnosis.trial import Outcome
 from mrlab.engine.pairs import flatten
 from mrlab.engine.segments import Segment
-from mrlab.errors import brief
+from mrlab.errors import brief, plural
 from mrlab.inputs.base import Pair
 from mrlab.job.outputs import take_apart, unmatched
 from mrlab.views.labels import label, listed
@@ -22,8 +22,6 @@ READS, MAPPED, COMBINED, RECEIVED, RESULT = STAGES = (
     "reducer gets",
     "result",
 )
-
-_MOST_KEYS = 2
 
 
 class Chip(NamedTuple):
@@ -39,7 +37,7 @@ class Line(NamedTuple):
 
     task: str
     chips: Sequence[Chip]
-    remark: str = ""  # in place of chips
+    remark: str = ""  # after the chips
 
 
 @dataclass
@@ -60,10 +58,9 @@ def key_of(item: Any) -> Any:
     return item[0] if isinstance(item, tuple) and len(item) == 2 else item
 
 
-def disputed(left: Sequence[Any], right: Sequence[Any]) -> list[Any]:
-    """Return the keys on which two answers differ, with a few from each side first."""
-    ones, others = unmatched(left, right)
-    items = chain(ones[:1], others[:1], ones, others)
+def disputed(left: Sequence[Any], right: Sequence[Any], most: int = 1) -> list[Any]:
+    """Return the keys of the first few items that each answer has and the other lacks."""
+    items = chain.from_iterable(own[:most] for own in unmatched(left, right))
     return list({identity(key_of(item)): key_of(item) for item in items}.values())
 
 
@@ -117,7 +114,7 @@ def compare_runs(
     """Tell two runs' stories of the keys that they disagree on, or of the given shuffle keys."""
     keys: list[Any] | None = None
     if groups is None:
-        keys = [] if left.error or right.error else disputed(left.pairs, right.pairs)[:_MOST_KEYS]
+        keys = [] if left.error or right.error else disputed(left.pairs, right.pairs)
         groups = [*groups_behind(left, keys), *groups_behind(right, keys), *keys]
     one, other = (tell(o, title, groups, keys or None) for o, title in zip((left, right), titles))
     if keys and one.stages[RESULT] == other.stages[RESULT]:  # they differ in a far decimal place
@@ -130,17 +127,20 @@ def tell(outcome: Outcome, title: str, groups: Iterable[Any], keys: list[Any] | 
     """Follow some shuffle keys through a run, to the results that have these output keys."""
     column, wanted = Column(title), set(map(identity, groups))
 
-    def chips(pairs: Iterable[Pair]) -> list[Chip]:
-        return [_chip(pair) for pair in pairs if not wanted or identity(pair[0]) in wanted]
+    def mapped(task: Any) -> Line:
+        pairs = task.emitted.pairs()
+        chips = [_chip(pair) for pair in pairs if not wanted or identity(pair[0]) in wanted]
+        if others := len(pairs) - len(chips):
+            remark = f"{'and' if chips else 'only'} {plural(others, 'other pair')}"
+            return Line(f"map {task.number}", chips, remark)
+        return _line(f"map {task.number}", chips)
 
     results: list[Pair] = []
     if outcome.run is not None:
         trace = outcome.run.trace
         column.stages[READS] = _reads(outcome)
         if trace.plan.reducers:
-            column.stages[MAPPED] = [
-                _line(f"map {task.number}", chips(task.emitted.pairs())) for task in trace.map_tasks
-            ]
+            column.stages[MAPPED] = list(map(mapped, trace.map_tasks))
         if trace.plan.combiner and trace.plan.reducers:
             column.stages[COMBINED] = _combined(trace.map_tasks, trace.plan.combiner_passes, wanted)
         column.stages[RECEIVED], results = _calls(trace.reduce_tasks, wanted)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import chain
 
 from mrlab.diagnosis.bench import PLAIN, Bench, answers_differ
-from mrlab.diagnosis.findings import Finding
-from mrlab.diagnosis.trial import Outcome
+from mrlab.diagnosis.findings import Example, Finding
+from mrlab.diagnosis.trial import Outcome, attempt
 from mrlab.diagnosis.wording import and_list, changed_names, map_tasks, named, sentence
 from mrlab.errors import plural
 from mrlab.job.outputs import unmatched
@@ -20,7 +20,7 @@ def find_splits(bench: Bench) -> Finding | None:
     example = bench.contrast((PLAIN, PLAIN.but(cuts=each)) for each in cuts)
     if example is None:
         return None
-    left, right = example
+    left, right = example = _from_the_top(bench, example)
     assert left.run and right.run
     mapper = next((split.mapper for split in right.splits if split.mapper), bench.job.mapper)
     who = named("mapper", mapper) if len(left.splits) == 1 else "the mapper"
@@ -35,8 +35,8 @@ def find_splits(bench: Bench) -> Finding | None:
             f"{sentence(who)} remembers something from one record to the next, but each map task "
             "starts afresh and sees only its own split. "
         )
-        if (right.error and right.failed_in == "mapper") or _emitted(right) < _emitted(left):
-            cause += "The first record of a split is not the first of the file."
+        if right.failed_in == "mapper" or _emitted(right) < _emitted(left):
+            cause += "The first record of a split is seldom the first of the file."
             fix = (
                 "Make each record stand alone. To skip a header, test the line itself, or whether "
                 "its offset is 0."
@@ -52,6 +52,17 @@ def find_splits(bench: Bench) -> Finding | None:
         fix = "Work from the record alone. An offset is the same however the file is cut."
     summary = "The answer depends on how the input is cut into splits."
     return Finding.of("splits", example, (map_tasks(left), map_tasks(right)), (summary, cause, fix))
+
+
+def _from_the_top(bench: Bench, example: Example) -> Example:
+    """If the mapper skips its first record, show it skipping the header that it means to."""
+    left, (first, *rest) = example[0], example[0].records
+    top = next(record for record in bench.records if record.origin is first.origin)
+    if left.run and not left.run.map_tasks[0].emitted.span(0):
+        one, other = (attempt(bench.job, [top, *rest], side.conditions) for side in example)
+        if answers_differ(one, other):
+            return one, other
+    return example
 
 
 def _emitted(outcome: Outcome) -> int:

@@ -1,0 +1,63 @@
+import sys
+
+import pytest
+
+import mrlab
+from mrlab import Job
+from tests.diagnosis import parts as p
+
+MAPPER = "import sys\nfor word in sys.stdin.read().split(): print(word, 1, sep='\\t')"
+REDUCER = """import sys
+current, total = None, 0
+for line in sys.stdin:
+    word, count = line.split()
+    if word == current:
+        total += int(count)
+    else:
+        if current {keep}: print(current, total, sep='\\t')
+        current, total = word, {first}
+if current {keep} {last}: print(current, total, sep='\\t')
+"""
+
+
+def script(code):
+    return mrlab.Script([sys.executable, "-I", "-S", "-c", code])
+
+
+def reducer(first="int(count)", last="", keep=""):
+    return script(REDUCER.format(first=first, last=last, keep=keep))
+
+
+def kinds(job):
+    return [finding.kind for finding in mrlab.diagnose(job, p.PETS).findings]
+
+
+@pytest.mark.parametrize("last", ["and False", "and total > 1"])
+def test_a_swallowed_last_group_is_the_only_cause(last):
+    [finding] = mrlab.diagnose(Job(script(MAPPER), reducer(last=last), reducers=2), p.PETS).findings
+    assert finding.kind == "lost_keys"
+    assert "After the loop" in str(finding)
+    followed, alone = finding.runs
+    assert followed.output and not alone.output
+
+
+def test_a_right_streaming_job_starts_few_processes(monkeypatch):
+    calls, real = [], mrlab.Script.__call__
+    monkeypatch.setattr(mrlab.Script, "__call__", lambda *given: calls.append(1) or real(*given))
+    assert kinds(Job(script(MAPPER), reducer(), reducers=2)) == []
+    assert len(calls) <= 32
+
+
+def test_a_script_that_filters_or_ranks_loses_nothing():
+    top = "import sys\nprint(max((line.split()[0] for line in sys.stdin), default=''))"
+    assert kinds(Job(p.words, reducer(keep="and total > 2"))) == []
+    assert kinds(Job(p.words, script(top))) == []
+
+
+def test_a_reducer_that_takes_the_first_count_for_one_breaks_under_a_combiner():
+    assert kinds(Job(p.words, reducer(first="1"), combiner=p.add)) == ["combiner"]
+
+
+def test_a_script_that_skips_its_first_line():
+    mapper = script(MAPPER.replace("\n", "\ninput()\n", 1))
+    assert kinds(Job(mapper, p.count)) == ["splits"]
