@@ -41,6 +41,19 @@ def fixed_size(value_types: Iterable[type]) -> int | None:
     return found.pop() if len(found) == 1 else None
 
 
+def short_text_size(bundles: list[Bundle], value_types: Iterable[type]) -> int | None:
+    """Return the bytes of all the values, quickly, if each is ASCII of under 128 bytes in all."""
+    if set(value_types) != {str}:
+        return None
+    texts = list(map("".join, bundles))
+    if not all(map(str.isascii, texts)):
+        return None
+    suspects = (bundle for bundle, text in zip(bundles, texts) if len(text) > 126)
+    if max(map(len, chain.from_iterable(suspects)), default=0) > 126:
+        return None
+    return sum(map(len, texts)) + sum(map(len, bundles))
+
+
 class Span(Protocol):
     @property
     def start(self) -> int: ...
@@ -193,6 +206,8 @@ class Buffer(Emitted):
         each = fixed_size(self.value_types)
         if each is not None:
             return int(key_bytes + each * len(self))
+        if (texts := short_text_size(self.bundles, self.value_types)) is not None:
+            return int(key_bytes + texts)
         return int(key_bytes + total_size(list(chain.from_iterable(self.bundles))))
 
 

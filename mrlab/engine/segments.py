@@ -8,7 +8,7 @@ from itertools import chain, compress, count, islice, pairwise
 from operator import mul, ne
 from typing import Any, Self
 
-from mrlab.engine.pairs import Bundle, fixed_size, key_of
+from mrlab.engine.pairs import Bundle, fixed_size, key_of, short_text_size
 from mrlab.engine.values import one_pass
 from mrlab.errors import brief, plural
 from mrlab.inputs.base import Pair, Records
@@ -87,6 +87,8 @@ class Segment(Records):
         each = fixed_size(self.value_types)
         if each is not None:
             value_bytes = _framed(each) * self.pair_count
+        elif (texts := short_text_size(self.bundles, self.value_types)) is not None:
+            value_bytes = texts + self.pair_count
         else:
             value_bytes = sum(map(_framed, sizes(list(chain.from_iterable(self.bundles)))))
         return int(key_bytes + value_bytes + _FOOTER_BYTES)

@@ -24,10 +24,13 @@ class Parcel:
     lengths: Sequence[int]
     blocks: list[bytes]
     shell: Segment  # the segment without its bundles
+    size: int  # its bytes by Hadoop's count, which the map task has worked out already
 
     def segment(self, shipment: Shipment) -> Segment:
         """Return the segment that was packed."""
-        return replace(self.shell, bundles=self.bundles(shipment, range(len(self.keys))))
+        segment = replace(self.shell, bundles=self.bundles(shipment, range(len(self.keys))))
+        segment.size = self.size
+        return segment
 
     def bundles(self, shipment: Shipment, wanted: range) -> list[Bundle]:
         """Return a run of the bundles, opening only the blocks that hold them."""
@@ -54,12 +57,12 @@ def pack(segment: Segment, shipment: Shipment) -> bytes:
             del values[1:]  # as for all the ones of a word count
         blocks.append(shipment.dumps(values))
     keys, lengths = list(map(key_of, bundles)), array("Q", map(len, bundles))
-    return shipment.dumps(Parcel(keys, lengths, blocks, replace(segment, bundles=[])))
+    return shipment.dumps(Parcel(keys, lengths, blocks, replace(segment, bundles=[]), segment.size))
 
 
 def unpack(data: bytes, shipment: Shipment) -> Parcel:
     """Undo `pack`, but leave the values until they are asked for."""
-    parcel: Parcel = shipment.loads(data) if data else Parcel([], [], [], EMPTY)
+    parcel: Parcel = shipment.loads(data) if data else Parcel([], [], [], EMPTY, EMPTY.size)
     return parcel
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from itertools import accumulate, chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mrlab.engine.submission import check_key_types
 from mrlab.engine.trace import Trace
@@ -20,8 +20,7 @@ from mrlab.runners.reports import Report
 from mrlab.runners.shipment import Shipment, shipping
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(NamedTuple):
     """Where one packed segment lies. This is all that the driver sees of it."""
 
     path: str
@@ -30,6 +29,8 @@ class Span:
 
     def read(self) -> bytes:
         """Fetch the segment."""
+        if not self.length:
+            return b""
         with Path(self.path).open("rb") as file:
             file.seek(self.start)
             return file.read(self.length)

@@ -1,9 +1,9 @@
 """From a streaming command's flags to an ordinary Job. Mirrors StreamJob.setJobConf."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from mrlab import inputs, library
@@ -125,7 +125,7 @@ def _names_class(text: str) -> bool:
     is_class = _JAVA_CLASS.fullmatch(text) or re.fullmatch(
         r"[A-Z]\w+(Partition|Mapp|Reduc)er", text
     )
-    return bool(is_class) and not Path(text).exists()
+    return bool(is_class) and not os.path.lexists(text)
 
 
 def _source(input_format: str, values: list[str]) -> Input:
@@ -144,4 +144,4 @@ def _source(input_format: str, values: list[str]) -> Input:
 def _commas(values: Iterable[str]) -> Iterator[str]:
     """Cut lists of paths at their commas, but not inside a glob's braces or a real file's name."""
     for value in values:
-        yield from [value] if Path(value).exists() else re.split(r",(?![^{]*\})", value)
+        yield from [value] if os.path.lexists(value) else re.split(r",(?![^{]*\})", value)

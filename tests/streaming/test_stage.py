@@ -42,6 +42,14 @@ def test_the_explorer_and_lineage_work(example):
     assert "traces to the whole" in view.run.lineage("dog").notes[0]
 
 
+@pytest.mark.parametrize("value", ["", "é", "x" * 126, "x" * 127, "x" * 128])
+def test_bytes_of_text_values(value):
+    counters = Job().run([("k", value), ("k", "ab")]).counters
+    size = len(mrlab.writables.to_bytes(value))
+    assert counters["MAP_OUTPUT_BYTES"] == 2 + size + 2 + 3
+    assert counters["REDUCE_SHUFFLE_BYTES"] == 2 + size + 2 + 3 + 4 + (size > 127) + 6
+
+
 def test_keys_that_tie_stay_themselves():
     job = Job(Script("cat"), Script("cat"), sort_key=len)
     assert job.run(["b\t1", "a\t2", "b\t3"]).output == [("b", "1"), ("a", "2"), ("b", "3")]
