@@ -5,6 +5,17 @@ from mrlab.classroom.cases import Case, Data
 from mrlab.classroom.exercise import Exercise
 from mrlab.classroom.overview import progress
 from mrlab.classroom.question import Question, seal
+from mrlab.classroom.sheets import worksheets
 from mrlab.classroom.verdicts import Verdict
 
-__all__ = ["Budget", "Case", "Data", "Exercise", "Question", "Verdict", "progress", "seal"]
+__all__ = [
+    "Budget",
+    "Case",
+    "Data",
+    "Exercise",
+    "Question",
+    "Verdict",
+    "progress",
+    "seal",
+    "worksheets",
+]

@@ -58,7 +58,7 @@ class Exercise(Checked):
             check_whole("each of reducers", count)
         self.inputs = _checked_inputs(inputs)
         self._budget = budget
-        self._setting = Setting(expected, job, run, result, ordered, list(reducers), valid, seconds)
+        self._setting = Setting(expected, job, run, result, ordered, list(reducers), valid)
 
     @property
     def example(self) -> Any:
@@ -69,12 +69,12 @@ class Exercise(Checked):
     def on(self, *inputs: Any) -> "Exercise":
         """Return the same exercise with other inputs, as for a hidden test."""
         twin = copy.copy(self)
-        twin.inputs = _checked_inputs(inputs)
+        twin.inputs, twin.handed_out = _checked_inputs(inputs), ()
         return twin
 
     def _judge(self, answer: Any) -> Verdict:
         try:
-            sitting = Sitting(self._setting, answer)
+            sitting = Sitting(self._setting, answer, self._patience)
         except MRLabError as error:
             return Verdict.of(NOT_YET, "Your answer cannot be run.", ("error", str(error)))
         cases = []

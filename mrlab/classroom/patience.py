@@ -14,33 +14,38 @@ class OutOfTime(BaseException):
     """Raised inside code that has run too long. `except Exception` does not catch it."""
 
 
-@contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """Raise OutOfTime in the block once its time is up, and end any process that it started."""
-    thread = ctypes.c_ulong(threading.get_ident())
-    done, lock = threading.Event(), threading.Lock()
+class Patience:
+    """A time limit for each of the runs that make up one check."""
 
-    def watch() -> None:
-        wait = seconds
-        while not done.wait(wait):
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._older = set(psutil.Process().children())  # these are not the answer's
+
+    @contextmanager
+    def limit(self) -> Iterator[None]:
+        """Raise OutOfTime in the block once its time is up, and end any process that it started."""
+        thread, error = ctypes.c_ulong(threading.get_ident()), ctypes.py_object(OutOfTime)
+        done, lock = threading.Event(), threading.Lock()
+
+        def watch() -> None:
+            wait = self._seconds
+            while not done.wait(wait):
+                with lock:
+                    if not done.is_set():
+                        ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
+                        self._end_processes()
+                wait = _AGAIN
+
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield
+        finally:
             with lock:
-                if not done.is_set():
-                    ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
-            _end_processes(before)
-            wait = _AGAIN
+                done.set()
 
-    before = set(psutil.Process().children())
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield
-    finally:
-        with lock:
-            done.set()
-
-
-def _end_processes(before: set[psutil.Process]) -> None:
-    """A thread that waits for a script sees no exception until the script has gone."""
-    for child in set(psutil.Process().children()) - before:
-        with suppress(psutil.NoSuchProcess):
-            for process in [*child.children(recursive=True), child]:
-                process.kill()
+    def _end_processes(self) -> None:
+        """A thread that waits for a script sees no exception until the script has gone."""
+        for child in set(psutil.Process().children()) - self._older:
+            with suppress(psutil.NoSuchProcess):
+                for process in [*child.children(recursive=True), child]:
+                    process.kill()

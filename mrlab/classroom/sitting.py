@@ -8,7 +8,7 @@ from typing import Any
 from mrlab.classroom import ladder
 from mrlab.classroom.cases import Case, Data, as_items
 from mrlab.classroom.ladder import Rung
-from mrlab.classroom.patience import OutOfTime, time_limit
+from mrlab.classroom.patience import OutOfTime, Patience
 from mrlab.diagnosis.processes import in_process
 from mrlab.diagnosis.sample import Record
 from mrlab.diagnosis.shrink import shrink
@@ -29,14 +29,13 @@ class Setting:
     ordered: bool
     reducers: Sequence[int]
     valid: Callable[[Data], object] | None
-    seconds: float
 
 
 class Sitting:
     """An answer being checked. `driver` is its job, chain or loop, unless `run` runs it."""
 
-    def __init__(self, setting: Setting, answer: Any) -> None:
-        self._setting, self._answer = setting, answer
+    def __init__(self, setting: Setting, answer: Any, patience: Patience) -> None:
+        self._setting, self._answer, self._patience = setting, answer, patience
         self._last: tuple[Sequence[Record], Data, list[Any] | None] | None = None
         self.driver: Any = None
         if setting.run is None:
@@ -71,13 +70,12 @@ class Sitting:
                 result = self._call(setting.run, self._answer, Data(records))
                 case.outcome.run = result if isinstance(result, Run) else None
             else:
-                with time_limit(setting.seconds):
+                with self._patience.limit():
                     case.outcome = attempt(self._with_count(conditions), records, conditions)
                 result = case.run
             if not case.outcome.error:
-                case.got = as_items(
-                    self._call(setting.result, result) if setting.result else result
-                )
+                read = setting.result or (lambda result: result)
+                case.got = self._call(lambda: as_items(read(result)))
         except MRLabError as error:
             case.outcome.error = error
         if case.outcome.error and isinstance(case.outcome.error.__cause__, NotImplementedError):
@@ -138,7 +136,7 @@ class Sitting:
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Call the exercise's own code on the answer, whose faults may come out as any error."""
         try:
-            with time_limit(self._setting.seconds), in_process(0):
+            with self._patience.limit(), in_process(0):
                 return function(*arguments)
         except (MRLabError, NotImplementedError):
             raise

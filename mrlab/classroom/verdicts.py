@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from mrlab.arguments import check_number
-from mrlab.classroom.patience import OutOfTime, time_limit
+from mrlab.classroom.patience import OutOfTime, Patience
 from mrlab.diagnosis.exhibit import Exhibit
+from mrlab.diagnosis.processes import in_process
 from mrlab.errors import JobError, MRLabError, brief
 from mrlab.views import theme
 
@@ -89,6 +90,7 @@ class Checked(ABC):
         parts = answer if isinstance(answer, tuple) else [answer]
         if any(part is ... for part in parts) or _just_ran(self.handed_out):
             return self._not_attempted()
+        self._patience = Patience(self._seconds)
         try:
             return self._judge(answer)
         except NotImplementedError:  # nbgrader's own blank
@@ -105,7 +107,7 @@ class Checked(ABC):
 
     def _not_attempted(self) -> Verdict:
         return Verdict.of(
-            NOT_ATTEMPTED, f"{self.title}. Write your answer above, then run both cells."
+            NOT_ATTEMPTED, f"{self.title}. Write your answer in the cell above, and run both cells."
         )
 
     def _hint_for(self, subject: Any, usual: str = "") -> tuple[str, str]:
@@ -115,7 +117,7 @@ class Checked(ABC):
 
     def _holds(self, test: Callable[[Any], object], subject: Any) -> bool:
         """A wrong answer may have any shape, so a test that fails on it just does not hold."""
-        with suppress(Exception), time_limit(self._seconds):
+        with suppress(Exception), self._patience.limit(), in_process(0):
             return bool(test(subject))
         return False
 

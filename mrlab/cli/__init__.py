@@ -14,6 +14,7 @@ COMMANDS = [
     "progress",
     "run",
     "streaming",
+    "worksheets",
 ]
 
 

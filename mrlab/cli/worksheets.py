@@ -1,0 +1,55 @@
+"""`mrlab worksheets`: word count to trace by hand, with other words for each student."""
+
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from mrlab.errors import InputError
+
+ANIMALS = ["ant", "bee", "cat", "dog", "eel", "fox", "hen", "owl", "pig", "rat"]
+
+
+# Students read these two on paper, so they are written as in the lessons.
+def mapper(offset, line):  # type: ignore[no-untyped-def]
+    for word in line.split():
+        yield word, 1
+
+
+def add(word, counts):  # type: ignore[no-untyped-def]
+    yield word, sum(counts)
+
+
+def lines(rng: random.Random) -> list[str]:
+    """Twelve words of five kinds, so that some are sure to meet."""
+    animals = rng.sample(ANIMALS, 5)
+    return [" ".join(rng.choices(animals, k=3)) for _ in range(4)]
+
+
+@click.command("worksheets")
+@click.argument("students")
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--seed", default=0, help="Another seed gives everyone another input.")
+@click.option("--reducers", default=2, type=click.IntRange(1, 4), help="2 unless you say.")
+@click.option("--combiner", is_flag=True, help="Add a combiner step.")
+def command(students: str, folder: Path, seed: int, reducers: int, combiner: bool) -> None:
+    """Make word count worksheets to print, and their answer key.
+
+    STUDENTS is a number, or a UTF-8 file with a name on each line. For a job of your own, call
+    mrlab.classroom.worksheets from Python.
+    """
+    from mrlab.classroom import worksheets
+    from mrlab.job import Job
+
+    names = int(students) if students.isdecimal() else list(_names(Path(students)))
+    job = Job(mapper, add, combiner=add if combiner else None, reducers=reducers)
+    sheets, answers = worksheets(job, lines, names, seed=seed).save(folder)
+    click.echo(f"Print {sheets} from a browser. The key is {answers}.")
+
+
+def _names(path: Path) -> Iterator[str]:
+    try:
+        return filter(None, map(str.strip, path.read_text(encoding="utf-8-sig").splitlines()))
+    except (OSError, UnicodeDecodeError) as error:
+        raise InputError(f"Cannot read names from {path}, as UTF-8 text: {error}") from None

@@ -1,0 +1,209 @@
+import sys
+from collections import Counter
+
+import psutil
+import pytest
+
+import mrlab
+from mrlab import Chain, Job, Loop
+from mrlab.classroom import Budget, Exercise, Question, seal
+from mrlab.classroom.verdicts import AnswerError
+from mrlab.errors import JobError
+from mrlab.library import inverse
+from tests.diagnosis import parts as p
+from tests.diagnosis import wrong_jobs as w
+
+LINES = ["the cat sat", "the dog", "a cat"]
+COUNT = Job(p.words, p.add)
+
+
+def counts(lines):
+    return Counter(" ".join(lines).split())
+
+
+def means(lines):
+    rows = [line.split() for line in lines]
+    names = Counter(name for name, _ in rows)
+    return {name: sum(float(m) for n, m in rows if n == name) / k for name, k in names.items()}
+
+
+def words(**options):
+    return Exercise("Words", [LINES], counts, **options)
+
+
+def said(exercise, answer):
+    return " ".join(str(exercise.judge(answer)).split())
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        COUNT,
+        COUNT.replace(combiner=p.add, reducers=3),
+        Job(p.WordTotals, p.add),
+        Job(p.words, lambda word, ones: [(word, float(sum(ones)))]),
+        COUNT.replace(partitioner=lambda word, _, n: {2: len(word) % 2}[n], reducers=2),
+        Chain(COUNT.replace(reducers=2), Job(None, p.add)),
+    ],
+)
+def test_every_valid_answer_is_accepted(job):
+    assert words().judge(job), said(words(), job)
+
+
+def test_the_smallest_failing_case_is_shown_beside_the_run_that_was_right():
+    verdict = Exercise("Mean", [p.MARKS], means).judge(Job(w.LocalMeans, p.mean))
+    assert str(verdict).startswith(
+        "Not yet: Right with 1 map task, but not with 2 map tasks. "
+        "Key ann: expected 41.6667, got 42.5."
+    )
+    assert len(verdict.exhibit.records) == 3
+    assert "ann → [40.0, 45.0]" in str(verdict)
+
+
+@pytest.mark.parametrize(
+    ("job", "sentence"),
+    [
+        (Job(p.words), "expected 1 pair, got 2"),
+        (Job(p.words, w.shouting), "is missing from your result. It has"),
+        (Job(lambda k, v: [*p.words(k, v), ("", 1)], p.add), "should not be in the result"),
+        (Job(p.words, lambda k, v: None), "emits nothing"),
+        (Job(p.words, lambda k, v: [(k, str(sum(v)))]), "expected 1, got '1'"),
+        (Job(p.marks), "Your mapper fails on this input"),
+        (Job(p.words, p.count, combiner=p.add), "Right without the combiner, but not when"),
+        (Job(w.new_words, p.add), "Key"),
+        (COUNT.replace(partitioner=w.round_robin, reducers=2), "Right with 1 reducer"),
+        (COUNT.replace(partitioner=lambda k, v, n: 2, reducers=2), "illegal partition"),
+        (COUNT.replace(partitioner=lambda k, v, n: hash(k) % n, reducers=2), "hash()"),
+        (Chain(COUNT, Job(inverse)), "is missing"),
+        (p.words, "takes a job"),
+        (None, "takes a job"),
+    ],
+)
+def test_wrong_answers(job, sentence):
+    assert said(words(), job).startswith("Not yet") and sentence in said(words(), job)
+
+
+def test_an_answer_that_counts_on_the_order_of_values():
+    lowest = Exercise("Lowest", [[("a", 1), ("a", 2)]], lambda pairs: [min(pairs)])
+    assert "not with the values in another order" in said(lowest, Job(None, w.first))
+
+
+def unwritten(offset, line):
+    raise NotImplementedError
+
+
+@pytest.mark.parametrize("answer", [..., (p.words, ...), Job(unwritten)])
+def test_a_blank_is_not_attempted(answer):
+    assert words().judge(answer).status == "Not attempted"
+
+
+def test_the_first_hint_that_fits_is_given_and_one_that_fails_is_passed_over():
+    hints = {"Crashes.": lambda case: 1 / 0, "Fits.": lambda case: case.got, "Also.": bool}
+    assert said(words(hints=hints, hint="Else."), Job(p.words)).endswith("hint Fits.")
+    assert said(words(hint="Else."), Job(p.words)).endswith("hint Else.")
+
+
+def test_a_budget_covers_a_whole_chain_and_fails_one_key_for_everything():
+    book = mrlab.corpus(400)
+    one_key = Job(lambda k, line: [(0, line)], lambda k, lines: counts(lines).items())
+    spread = words(budget=Budget(book, load=30, reducers=4), rules={"Never.": bool})
+    assert "too many pairs at the busiest reducer" in said(spread, one_key)
+    cheap = words(budget=Budget(book, shuffled=400, mapped=400, shuffled_bytes=9000))
+    assert cheap.judge(COUNT)
+    assert "too many pairs mapped" in said(cheap, Chain(COUNT, Job()))
+
+
+def test_order_can_count():
+    ranked = Exercise("Sort", [[(2, "b"), (1, "a"), (4, "c")]], sorted, ordered=True)
+    assert ranked.judge(Job(partitioner=mrlab.partitioners.ranges([3]), reducers=2))
+    assert "comes where" in said(ranked, Job(reducers=2))
+
+
+def test_lists_pass_for_files_and_shrinking_keeps_an_input_valid():
+    def by_file(offset, line, context):
+        yield from (p.tag_name if context.input_file.stem == "names" else p.tag_order)(0, line)
+
+    def joined(data):
+        names = dict(line.split(",") for line in data.files["names.csv"])
+        return [(names[line[0]], line[2:]) for line in data.files["orders.csv"]]
+
+    join = Exercise("Join", [{"names.csv": p.NAMES, "orders.csv": p.ORDERS}], joined)
+    assert join.judge(Job(by_file, p.join))
+    assert len(Job(by_file, p.join).run(join.example).output) == 5
+    records = join.judge(Job(by_file, p.join_name_first)).exhibit.records
+    assert [record.file.name for record in records] == ["names.csv", "orders.csv"]
+
+
+def test_a_loop_that_never_settles():
+    def halve(name, n, context):
+        context.count("loop", "large", int(n > 3))
+        yield name, n // 2
+
+    ones = Exercise("Halve", [[("n", 20)]], lambda pairs: {"n": 1})
+    assert ones.judge(Loop(Job(halve), until=("loop", "large")))
+    assert "had not finished" in said(ones, Loop(Job(halve), until=lambda run: False))
+
+
+def test_an_answer_that_the_exercise_runs_in_its_own_way():
+    rows = Exercise(
+        "Rows", [LINES], lambda lines: [(x, len(x), 0) for x in lines], run=lambda f, x: map(f, x)
+    )
+    assert rows.judge(lambda line: (line, len(line), 0))
+    assert "Expected (the cat sat, 11, 0), got" in said(rows, lambda line: (line, 0, 0))
+    made = Exercise("Made", [LINES], counts, run=lambda function, lines: function(lines))
+    assert "Your answer raised ZeroDivisionError" in said(made, lambda lines: 1 / 0)
+    assert "Your answer raised ZeroDivisionError" in said(rows, lambda line: 1 / 0)
+
+
+def spin(offset, line):
+    while True:
+        try:
+            sum(range(100))
+        except Exception:
+            continue
+
+
+@pytest.mark.parametrize("mapper", [spin, [sys.executable, "-c", "while True: pass"]])
+def test_an_answer_that_never_ends_is_stopped(mapper):
+    before = psutil.Process().children()
+    job = Job(mrlab.Script(mapper) if isinstance(mapper, list) else mapper)
+    assert "stopped after 0.3 seconds" in said(words(seconds=0.3), job)
+    assert psutil.Process().children() == before
+    assert words().judge(COUNT)
+
+
+def test_check_raises_only_under_nbgrader_and_require_always(monkeypatch, capsys):
+    words().check(Job())
+    assert capsys.readouterr().out.startswith("Not yet")
+    with pytest.raises(AnswerError):
+        words().on(["b b"]).require(Job(p.words))
+    words().on(["b"]).require(Job(p.words))
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+    for answer in Job(), ...:
+        with pytest.raises(AnswerError):
+            words().check(answer)
+
+
+def test_a_question_holds_no_readable_answer():
+    question = Question("Maps", seal(3072), hints={"Gigabytes.": lambda n: n == 3}, hint="Divide.")
+    assert question.judge(3072.0) and not question.judge("3072")
+    assert said(question, 3).endswith("Gigabytes.") and said(question, [3]).endswith("Divide.")
+    assert Question("Few", lambda n: n < 5).judge(4) and not Question("Few", abs).judge("x")
+    assert seal({"A ", "b"}) == seal({"b", "a"}) != seal(["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("make", "sentence"),
+    [
+        (lambda: Question("Maps", 3072), "do not write the answer"),
+        (lambda: Exercise("Words", LINES[0], counts), "list of sources"),
+        (lambda: Exercise("Words", [[]], counts), "no records"),
+        (lambda: Exercise("Words", [LINES], {"the": 2}), "expected is a function"),
+        (lambda: words(hints=["Look."]), "hints is a dict"),
+        (lambda: words(run=print, reducers=[2]), "leave out"),
+        (lambda: Budget(LINES), "at least one"),
+    ],
+)
+def test_a_lecturers_slips(make, sentence):
+    with pytest.raises(JobError, match=sentence):
+        make()

@@ -1,0 +1,102 @@
+"""Student copies, and the progress that is read back from them."""
+
+import re
+import shutil
+
+import nbformat
+import pytest
+from click.testing import CliRunner
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from mrlab.classroom import Question, progress, seal, verdicts
+from mrlab.classroom.notebooks import BLANK, read_notebook, student_copy
+from mrlab.cli import main
+from mrlab.errors import InputError
+from tests.notebooks.refresh import NOTEBOOKS
+
+FIRST = NOTEBOOKS / "solutions" / "01-first-job.ipynb"
+
+
+def copied(source, new_cell=new_code_cell, **nbgrader):
+    cell = new_cell(source, metadata={"nbgrader": nbgrader})
+    return student_copy(new_notebook(cells=[cell])).cells[0].source
+
+
+def mrlab(*words):
+    return CliRunner().invoke(main, list(map(str, words)))
+
+
+def test_a_solution_gives_way_to_its_starter_or_to_a_blank():
+    region = "def f():\n    ### BEGIN SOLUTION\n{}    secret\n    ### END SOLUTION\nf()"
+    assert copied(region.format("")) == f"def f():\n    {BLANK}\nf()"
+    starter = "    # > if x:\n    # >\n    # >     y\n"
+    assert copied(region.format(starter)) == "def f():\n    if x:\n\n        y\nf()"
+    assert copied("secret", solution=True) == BLANK
+    assert copied("secret", new_markdown_cell, solution=True) == "YOUR ANSWER HERE"
+
+
+@pytest.mark.parametrize("region", ["HIDDEN TESTS", "MARK SCHEME"])
+def test_other_regions_just_go(region):
+    assert copied(f"shown\n### BEGIN {region}\n# > secret\n### END {region}") == "shown"
+
+
+@pytest.mark.parametrize("source", ["### BEGIN SOLUTION\nsecret", "secret\n### END SOLUTION"])
+def test_half_a_region_is_refused(source):
+    with pytest.raises(InputError, match="SOLUTION"):
+        copied(source)
+
+
+@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("exercises/*.ipynb")), ids=lambda p: p.stem)
+def test_a_student_copy_holds_no_solution_hidden_test_or_output(path):
+    assert not re.search("(BEGIN|END) (SOLUTION|HIDDEN)|[.]require[(]", path.read_text("utf-8"))
+    assert not any(cell.get("outputs") for cell in read_notebook(path).cells)
+
+
+def test_the_command_writes_checks_and_never_overwrites_work(tmp_path):
+    solved, out = tmp_path / "solved", tmp_path / "out"
+    solved.mkdir()
+    source = shutil.copy(FIRST, solved)
+    assert mrlab("exercises", solved, out, "--check").exit_code == 1 and not out.exists()
+    assert "1 notebook written" in mrlab("exercises", solved, out).output
+    assert mrlab("exercises", solved, out, "--check").exit_code == 0
+
+    def edit(path):
+        notebook = read_notebook(path)
+        notebook.cells[0].source += " Edited."
+        nbformat.write(notebook, path)
+
+    edit(source)
+    assert "1 notebook written" in mrlab("exercises", solved, out).output
+    edit(out / FIRST.name)
+    before = [path.read_bytes() for path in sorted(tmp_path.glob("*/*.ipynb"))]
+    for one, other in (solved, out), (out, solved), (solved, solved):
+        assert "not an untouched student copy" in mrlab("exercises", one, other).output
+    assert [path.read_bytes() for path in sorted(tmp_path.glob("*/*.ipynb"))] == before
+
+
+def test_progress_in_a_kernel():
+    verdicts.statuses.clear()
+    one, two, _ = (Question(title, seal(1)) for title in ("One", "Two", "Three"))
+    one.check(1)
+    two.check(2)
+    assert progress().text.splitlines() == [
+        "1 of 3 exercises correct",
+        "  [x] One: correct",
+        "  [!] Two: not yet",
+        "  [ ] Three: not attempted",
+    ]
+
+
+def test_progress_across_a_course_folder(tmp_path):
+    (tmp_path / "exercises").mkdir()
+    shutil.copy(FIRST, tmp_path / "exercises")
+    shutil.copy(NOTEBOOKS / "exercises" / "03-combiners.ipynb", tmp_path / "exercises")
+    shutil.copy(NOTEBOOKS / "01-first-job.ipynb", tmp_path)
+    assert mrlab("progress", tmp_path).output.splitlines() == [
+        "4 of 8 exercises correct",
+        "  [x][x][x][x] 01-first-job: 4 of 4",
+        "  [ ][ ][ ][ ] 03-combiners: 0 of 4",
+    ]
+    (tmp_path / "broken.ipynb").write_text("{", encoding="utf-8")
+    assert "broken.ipynb cannot be read" in mrlab("progress", tmp_path).output
+    assert "no folder" in mrlab("progress", tmp_path / "missing").output

@@ -1,0 +1,93 @@
+import re
+
+import pytest
+from click.testing import CliRunner
+
+import mrlab
+from mrlab.classroom import worksheets
+from mrlab.cli import main
+from mrlab.cli.worksheets import add, lines, mapper
+from mrlab.errors import JobError, OutputError
+from tests.browser.lab import browser_page
+
+JOB = mrlab.Job(mapper, add, combiner=add, reducers=2)
+PETS = mrlab.dataset("pets.txt")
+
+
+def inputs(sheets):
+    return {
+        name: tuple(line for task in run.map_tasks for _, line in task.records)
+        for name, run in sheets.runs.items()
+    }
+
+
+def texts(sheets, folder):
+    return [path.read_text(encoding="utf-8") for path in sheets.save(folder)]
+
+
+def test_everyone_gets_another_input_and_the_same_one_again():
+    drawn = inputs(worksheets(JOB, PETS, 15))  # all the ways to take 4 lines of 6
+    assert len(set(drawn.values())) == 15
+    assert drawn == inputs(worksheets(JOB, PETS, 15)) != inputs(worksheets(JOB, PETS, 15, seed=1))
+
+
+def test_a_late_student_changes_nobody_elses_sheet():
+    before = inputs(worksheets(JOB, lines, ["Ann", "Cy"]))
+    assert before.items() < inputs(worksheets(JOB, lines, ["Ann", "Bob", "Cy"])).items()
+
+
+def test_only_the_key_has_the_answers(tmp_path):
+    sheets = worksheets(JOB, lambda rng: ["Cat Dog", "Cat Pig Bird"], ["<b>Ann</b>"])
+    blank, key = texts(sheets, tmp_path)
+    for given in "&lt;b&gt;Ann", "yield word, sum(counts)", "Cat: 97301", "Cat Pig Bird":
+        assert given in blank and given in key
+    for answer in "Cat → [1, 1]", "(Cat, 2)", "(Bird, 1)":
+        assert answer in key and answer not in blank
+
+
+@pytest.mark.parametrize(
+    ("job", "words"),
+    [
+        (mrlab.Job(mapper, reducers=0), "0 reducers"),
+        (JOB.replace(partitioner=mrlab.partitioners.ranges(["d"])), "dog: 1"),
+        (JOB.replace(partitioner=lambda word, _, n: len(word) % n), "len(word) % n"),
+    ],
+)
+def test_a_sheet_says_all_that_is_needed_to_place_a_key(job, words, tmp_path):
+    assert words in texts(worksheets(job, PETS, 3), tmp_path)[0]
+
+
+def test_an_earlier_key_is_never_overwritten(tmp_path):
+    (tmp_path / "answers.html").write_text("last week's", encoding="utf-8")
+    with pytest.raises(OutputError, match="already exists"):
+        worksheets(JOB, PETS, 1).save(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["answers.html"]
+
+
+@pytest.mark.parametrize(
+    ("source", "students", "options", "words"),
+    [
+        (PETS, 16, {}, "After 15 worksheets"),
+        (["a " * 30], 1, {"records": 1}, "shorter"),
+        (PETS, ["Ann", "Ann"], {}, "Two students"),
+        (PETS, "Ann", {}, "list of names"),
+        (PETS, 1, {"records": 7}, "from 1 to 6"),
+        (lines, 1, {"records": 2}, "leave out"),
+    ],
+)
+def test_bad_requests(source, students, options, words):
+    with pytest.raises(JobError, match=words):
+        worksheets(JOB, source, students, **options)
+
+
+@pytest.mark.chromium
+def test_the_command_prints_a_page_for_each_student(tmp_path):
+    names = tmp_path / "names.txt"
+    names.write_text("Zoë\r\n\r\nBob\r\nCy\r\n", encoding="utf-8-sig")
+    result = CliRunner().invoke(main, ["worksheets", str(names), str(tmp_path), "--combiner"])
+    assert result.exit_code == 0, result.output
+    with browser_page() as page:
+        for name, paper in ("worksheets.html", "Letter"), ("answers.html", "A4"):
+            page.goto((tmp_path / name).as_uri())
+            assert page.locator("header b").all_inner_texts() == ["Zoë", "Bob", "Cy"]
+            assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 3
