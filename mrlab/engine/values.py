@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, repeat
 from operator import length_hint
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn
 
 from mrlab.engine.pairs import Bundle
 from mrlab.errors import OnePassError
@@ -16,19 +16,23 @@ _ADVICE = (
 )
 
 
-class Values(chain[Any]):
+class Values:
     """A group's values: loop over them once, or take one at a time with `next`."""
 
-    __slots__ = ("_bundles", "_looped", "_unread")
+    __slots__ = ("_bundles", "_looped", "_stream", "_unread")
     _bundles: list[Any]  # the group's bundles, and then an empty one
-    _unread: Iterator[Any]  # runs out only when a loop has gone past the last value
+    _unread: Iterator[Any]  # over those; runs out only when a loop has gone past the last value
+    _stream: Iterator[Any]
     _looped: bool
 
-    def __iter__(self) -> Self:
+    def __iter__(self) -> Iterator[Any]:
         if self._looped and not length_hint(self._unread):
             raise OnePassError(f"The values have been used up by an earlier loop. {_ADVICE}")
         self._looped = True
-        return self
+        return self._stream
+
+    def __next__(self) -> Any:
+        return next(self._stream)
 
     def with_keys(self) -> Iterator[Pair]:
         """Yield each value with its own full key, which may differ within a `group_key` group."""
@@ -42,6 +46,9 @@ class Values(chain[Any]):
     def __getitem__(self, index: object) -> NoReturn:
         raise OnePassError(f"The values cannot be indexed. {_ADVICE}")
 
+    def __array__(self, *_: object, **__: object) -> NoReturn:
+        raise OnePassError(f"The values are not an array. {_ADVICE}")
+
     def __bool__(self) -> bool:
         return True  # no group is empty
 
@@ -53,11 +60,12 @@ def one_pass(
     bundles: list[Bundle], groups: Iterable[tuple[int, int]], mutable: bool
 ) -> Iterator[Pair]:
     """Yield each group's first key and its Values. Values that can change are copies."""
-    new_values: Any = Values.from_iterable
+    flatten = chain.from_iterable
     for start, stop in groups:
         group: list[Any] = bundles[start:stop]
         group.append(())
-        unread = iter(group)
-        values = new_values(map(map, repeat(snapshot), unread) if mutable else unread)
-        values._bundles, values._unread, values._looped = group, unread, False
+        values = Values()  # filled in here, since an __init__ would slow every call
+        values._bundles, values._looped = group, False
+        values._unread = unread = iter(group)
+        values._stream = flatten(map(map, repeat(snapshot), unread) if mutable else unread)
         yield group[0].key, values

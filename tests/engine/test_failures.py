@@ -1,9 +1,14 @@
 """Each usual mistake gets a message that says what happened, where, and what to do."""
 
+import collections
+import functools
+import heapq
 import itertools
+import statistics
 import sys
 import traceback
 
+import numpy as np
 import pytest
 
 import mrlab
@@ -114,12 +119,36 @@ def test_return_in_place_of_yield():
 
 
 @pytest.mark.parametrize(
-    "use", [len, lambda v: v[0], lambda v: sum(v) / len(list(v)), lambda v: (max(v), min(v))]
+    "use",
+    [len, np.mean, lambda v: v[0], lambda v: sum(v) / len(list(v)), lambda v: (max(v), min(v))],
 )
 def test_values_are_one_pass(use):
     error = failure(mrlab.Job(words, lambda word, counts: [(word, use(counts))]))
     assert "list(values)" in str(error)
     assert isinstance(error, TypeError)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda values: heapq.nlargest(3, values),
+        lambda values: heapq.nsmallest(1, values),
+        lambda values: list(heapq.merge(values, [0])),
+        lambda values: list(itertools.pairwise(values)),
+        lambda values: [list(copy) for copy in itertools.tee(values)],
+        lambda values: functools.reduce(max, values),
+        statistics.mean,
+        statistics.fmean,
+        statistics.median,
+        statistics.pvariance,
+        statistics.mode,
+        collections.Counter,
+        lambda values: np.fromiter(values, int).tolist(),
+    ],
+)
+def test_library_functions_take_values_as_they_take_any_iterator(use):
+    run = mrlab.Job(None, lambda key, values: [(key, use(values))]).run([(0, 1), (0, 2), (1, 3)])
+    assert run.output == [(0, use(iter([1, 2]))), (1, use(iter([3])))]
 
 
 def test_reading_values_in_stages_is_one_pass():
