@@ -90,7 +90,7 @@ def group(
     restated = [substitute(expr, columns) for expr in exprs]
     for part in walk(*restated):
         if isinstance(part, Column) and part not in groups.columns:
-            message = f"{part.name} has many values in one group, so it must be {place}."
+            message = f"{part.name} may have many values in one group, so it must be {place}."
             raise mistake(part.mention or node, message)
     return groups, restated
 

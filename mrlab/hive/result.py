@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from mrlab.arguments import check_whole
 from mrlab.errors import plural
 from mrlab.hive import pictures
+from mrlab.hive.datatypes import FLOAT, Type, writer
 from mrlab.hive.expressions import Expr
 from mrlab.hive.jobs import Execution, Settings
 from mrlab.hive.plan import Plan
@@ -53,8 +54,9 @@ class Result:
     def fetching(cls, compiled: Compiled, execution: Execution) -> "Result":
         (sink,) = compiled.plan.sinks
         rows = execution.rows(sink)
-        if any(column.type.element for column in sink.columns):
-            rows = [tuple(list(v) if isinstance(v, tuple) else v for v in row) for row in rows]
+        kinds = [column.type for column in sink.columns]
+        if any(kind.element or kind == FLOAT for kind in kinds):
+            rows = [tuple(map(_for_user, row, kinds)) for row in rows]
         return cls([column.name for column in sink.columns], rows, compiled, execution)
 
     @classmethod
@@ -165,6 +167,13 @@ class Result:
             return self.job_plan.html()
         table = self._shown().to_html(border=0) if self.columns else ""
         return f"<div>{table}<p>{'<br>'.join(map(escape, self._summary()))}</p></div>"
+
+
+def _for_user(value: Any, kind: Type) -> Any:
+    """An array becomes a list, and a FLOAT what Hive prints: 0.1, not 0.10000000149011612."""
+    if value is not None and kind.element:
+        return [_for_user(item, kind.element) for item in value]
+    return float(writer(FLOAT)(value)) if value is not None and kind == FLOAT else value
 
 
 def _dtype(name: str) -> str:

@@ -6,7 +6,7 @@ import math
 import pytest
 
 from mrlab.hive import HiveError
-from mrlab.writables import Float
+from mrlab.writables import Float, to_text
 from tests.hive import corpus
 
 RECORDED = corpus.recorded()
@@ -19,16 +19,16 @@ def value_of(text, type_):
         return None
     if type_.startswith(("array", "boolean")) or type_.endswith("int"):
         return json.loads(text)
-    if type_ == "string":
-        return text
-    return float(Float(float(text))) if type_ == "float" else float(text)
+    if type_ == "float":  # before Java 19, a float may be printed with a digit more than it needs
+        return float(to_text(Float(float(text))))
+    return text if type_ == "string" else float(text)
 
 
 def comparable(rows, statement):
     def plain(value):
         if isinstance(value, float) and math.isfinite(value):
             return float(f"{value:.14g}") if any(map(statement.count, BY_LIBRARY)) else value + 0.0
-        return None if value == "NULL" else value
+        return None if value == "NULL" else value  # Hive prints that string and a NULL alike
 
     shown = [repr([plain(value) for value in row]) for row in rows]
     return shown if corpus.is_ordered(statement) else sorted(shown)

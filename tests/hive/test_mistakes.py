@@ -71,7 +71,7 @@ def test_what_is_not_supported_is_refused_by_name(shared, statement, name):
         ("SELECT * FROM »staf", "no table staf. Did you mean 'staff'?"),
         ("EXPLAIN SELECT »uper(name) FROM staff", "function uper. Did you mean 'upper'?"),
         ("SELECT id + 1, 2 * »name FROM staff GROUP BY id", "must be in GROUP BY"),
-        ("SELECT »* FROM staff GROUP BY id", "name has many values"),
+        ("SELECT »* FROM staff GROUP BY id", "name may have many values"),
         ("SELECT id FROM staff WHERE id > 1 AND »sum(pay) > 2", "use HAVING"),
         ("SELECT 1 FROM staff s JOIN depts d ON »dept = 1", "may mean s.dept or d.dept"),
         ("SELECT 'it\\'s', -- don't\n  »'open FROM staff", "never closed"),
