@@ -21,14 +21,19 @@ class Runaway(Misuse):
 
 
 def as_pair(thing: Any) -> Pair:
-    """Accept a list or named tuple of two as a pair, and explain why anything else is not one."""
+    """Accept a list or named tuple of two as a pair, and refuse anything else."""
     if isinstance(thing, tuple | list) and len(thing) == 2:
         return thing[0], thing[1]
+    raise not_a_pair(thing)
+
+
+def not_a_pair(thing: Any) -> Misuse:
+    """Explain why what a stage yielded is not a pair."""
     if isinstance(thing, tuple) and len(thing) > 2:
         advice = (
             f"Put the extra items inside the value: yield {brief(thing[0])}, {brief(thing[1:])}"
         )
-        raise Misuse(
+        return Misuse(
             f"yielded {len(thing)} items, {brief(thing)}, not a (key, value) pair.", advice
         )
     if isinstance(thing, str):
@@ -37,7 +42,7 @@ def as_pair(thing: Any) -> Pair:
         advice = "To pass on every pair of another generator, write: yield from ..."
     else:
         advice = "Write: yield key, value"
-    raise Misuse(f"yielded {brief(thing)}, not a (key, value) pair.", advice)
+    return Misuse(f"yielded {brief(thing)}, not a (key, value) pair.", advice)
 
 
 def returned_instead(result: Any) -> tuple[str, str]:

@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, compress, count, islice, pairwise
+from itertools import chain, compress, count, islice
 from operator import mul, ne
 from typing import Any, Self
 
@@ -50,7 +50,7 @@ class Segment(Records):
         return len(self.starts) - 1
 
     def __iter__(self) -> Iterator[Pair]:
-        return one_pass(self.bundles, pairwise(self.starts), self.mutable)
+        return one_pass(self.bundles, self.starts, self.mutable)
 
     def group(self, index: int) -> list[Bundle]:
         """Return the bundles of one group."""

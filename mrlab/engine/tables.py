@@ -1,6 +1,7 @@
 """The pairs of one stage as a table, worked out from the trace when asked for."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, pairwise, repeat
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,8 @@ from mrlab.engine.pairs import Buffer, Emitted, Output, key_of
 from mrlab.engine.trace import Trace
 from mrlab.engine.trail import Trail
 from mrlab.errors import JobError, brief
-from mrlab.writables import all_atoms, snapshot
+from mrlab.writables import snapshot
+from mrlab.writables.copies import ATOMS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,11 +54,15 @@ def table(trace: Trace, stage: str, trail: Trail | None = None) -> "pd.DataFrame
 
 def _series(column: list[Any]) -> "pd.Series[Any]":
     """Keep each value what it was: left to itself, pandas would turn [1, None] into floats."""
+    import numpy as np
     import pandas as pd
 
-    if set(map(type, column)) in ({int}, {float}, {bool}):
-        return pd.Series(column)
-    return pd.Series(column if all_atoms(column) else list(map(snapshot, column)), dtype=object)
+    kinds = set(map(type, column))
+    if kinds in ({int}, {float}, {bool}):
+        with suppress(OverflowError):
+            return pd.Series(np.fromiter(column, type(column[0]), len(column)))
+    cells = column if kinds <= ATOMS else map(snapshot, column)
+    return pd.Series(np.fromiter(cells, object, len(column)), dtype=object)
 
 
 def _columns(pairs: Emitted) -> dict[str, Sequence[Any]]:

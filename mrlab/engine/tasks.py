@@ -15,7 +15,7 @@ from operator import is_
 from typing import Any
 
 from mrlab.engine.attempt import Attempt
-from mrlab.engine.failures import as_pair
+from mrlab.engine.failures import as_pair, not_a_pair
 from mrlab.engine.limits import Watch
 from mrlab.engine.pairs import Buffer, Bundle, Output, bundle_each
 from mrlab.engine.segments import EMPTY, Segment, group_starts
@@ -72,19 +72,23 @@ def map_split(task: MapTask, attempt: Attempt) -> None:
 def collect(calls: Calls, buffer: Buffer, watch: Watch) -> None:
     """Put each pair that the mapper yields into its key's bundle, and remember their order.
 
-    This loop runs once for every pair, so the usual pair gets by on three checks of its types.
+    This loop runs once for every pair, so the usual pair gets by on two checks of its types.
     """
     bundles, order, ends, key_types = buffer.by_key, buffer.order, buffer.ends, buffer.key_types
     plain_key = plain_value = None  # the types that have proved to need no more than that check
+    is_text = False  # "ab" unpacks as a key and a value would, but only if values are text
     room = 1
     for pairs in calls:
         for pair in pairs:
             try:
-                key, value = pair if pair.__class__ is tuple else as_pair(pair)
-            except ValueError:
-                key, value = as_pair(pair)
-            if value.__class__ is not plain_value:
+                key, value = pair
+            except (TypeError, ValueError):
+                raise not_a_pair(pair) from None
+            if value.__class__ is not plain_value or (is_text and pair.__class__ is not tuple):
+                if pair.__class__ is not tuple:
+                    as_pair(pair)
                 value, plain_value = buffer.keep(value)
+                is_text = plain_value is str
             if key.__class__ is not plain_key:
                 key = key_types.identify(key)
             bundle = bundles.get(key)

@@ -1,7 +1,7 @@
 """The values that a reducer gets. As on Hadoop, they can be read only once."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise, repeat
 from operator import length_hint
 from typing import Any, NoReturn
 
@@ -20,7 +20,7 @@ class Values:
     """A group's values: loop over them once, or take one at a time with `next`."""
 
     __slots__ = ("_bundles", "_looped", "_stream", "_unread")
-    _bundles: list[Any]  # the group's bundles, and then an empty one
+    _bundles: Sequence[Any]  # the group's bundles, and then an empty one
     _unread: Iterator[Any]  # over those; runs out only when a loop has gone past the last value
     _stream: Iterator[Any]
     _looped: bool
@@ -56,14 +56,13 @@ class Values:
         return "<values, to be read once; list(values) shows them>"
 
 
-def one_pass(
-    bundles: list[Bundle], groups: Iterable[tuple[int, int]], mutable: bool
-) -> Iterator[Pair]:
+def one_pass(bundles: list[Bundle], starts: Sequence[int], mutable: bool) -> Iterator[Pair]:
     """Yield each group's first key and its Values. Values that can change are copies."""
+    groups: Iterator[Sequence[Any]] = zip(bundles, repeat(()))
+    if len(starts) <= len(bundles):  # some group has several bundles
+        groups = ([*bundles[start:stop], ()] for start, stop in pairwise(starts))
     flatten = chain.from_iterable
-    for start, stop in groups:
-        group: list[Any] = bundles[start:stop]
-        group.append(())
+    for group in groups:
         values = Values()  # filled in here, since an __init__ would slow every call
         values._bundles, values._looped = group, False
         values._unread = unread = iter(group)

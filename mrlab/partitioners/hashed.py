@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from mrlab.partitioners.base import KeyPartitioner
-from mrlab.writables import hash_bytes, hash_codes, is_record, layout_of, string_hash, to_text, utf8
+from mrlab.writables import (
+    hash_codes,
+    is_record,
+    layout_of,
+    string_hash,
+    text_hashes,
+    to_text,
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,12 +32,14 @@ def reducers_for(hashes: Iterable[int], reducers: int) -> list[int]:
 
 
 def _string_hashes(keys: Sequence[Any]) -> Iterable[int]:
-    return map(string_hash, map(to_text, keys))
+    texts = list(map(to_text, keys))
+    from_bytes = text_hashes(texts, 0)  # which is the same for ASCII, and far quicker
+    return (code if text.isascii() else string_hash(text) for text, code in zip(texts, from_bytes))
 
 
 def _first_field_hashes(keys: Sequence[Any]) -> Iterable[int]:
     if keys and isinstance(keys[0], str):
-        return (hash_bytes(utf8(key.partition("\t")[0]), 0) for key in keys)
+        return text_hashes([key.partition("\t")[0] for key in keys], 0)
     return hash_codes(list(map(_first_field, keys)))
 
 

@@ -9,7 +9,7 @@ from mrlab.writables.composites import is_record, layout_of
 from mrlab.writables.copies import all_atoms, snapshot
 from mrlab.writables.data import DataInput, DataOutput, utf8, vint_size
 from mrlab.writables.encoding import from_bytes, read_value, to_bytes, to_text, write_value
-from mrlab.writables.hashing import hash_bytes, hash_code, hash_codes, string_hash
+from mrlab.writables.hashing import hash_bytes, hash_code, hash_codes, string_hash, text_hashes
 from mrlab.writables.keys import KeyTypes
 from mrlab.writables.order import comparables, descending
 from mrlab.writables.scalars import SCALARS
@@ -44,6 +44,7 @@ __all__ = [
     "sizes",
     "snapshot",
     "string_hash",
+    "text_hashes",
     "to_bytes",
     "to_text",
     "total_size",

@@ -103,6 +103,14 @@ def hash_codes(keys: Sequence[Any]) -> list[int]:
     return codes
 
 
+def text_hashes(texts: Sequence[str], start: int) -> list[int]:
+    """Return `hash_bytes` of each text's UTF-8, from this start."""
+    if len(texts) < _MANY_KEYS:
+        return [hash_bytes(utf8(text), start) for text in texts]
+    codes: list[int] = _hash_texts(texts, start).view("int32").tolist()
+    return codes
+
+
 def _hash_column(keys: Sequence[Any]) -> Any:
     """Hash keys into an array of uint32, whose arithmetic wraps as Java's int does."""
     import numpy as np
@@ -110,7 +118,7 @@ def _hash_column(keys: Sequence[Any]) -> Any:
     kinds = set(map(type, keys))
     kind = kinds.pop() if len(kinds) == 1 else object
     if kind is str:
-        return _hash_texts(keys)
+        return _hash_texts(keys, 1)
     if kind is int:
         return np.array(keys, "int64").astype("uint32")
     if is_record(kind) and not layout_of(kind).overrides("hash_code"):
@@ -123,7 +131,7 @@ def _hash_column(keys: Sequence[Any]) -> Any:
     return np.array(list(map(hash_code, keys)), "int32").view("uint32")
 
 
-def _hash_texts(texts: Sequence[str]) -> Any:
+def _hash_texts(texts: Sequence[str], start: int) -> Any:
     """Unroll the fold: a byte that has n bytes after it in its text counts 31**n times."""
     import numpy as np
 
@@ -138,4 +146,4 @@ def _hash_texts(texts: Sequence[str]) -> Any:
     after = (ends - 1).repeat(lengths) - np.arange(len(data))
     sums = np.zeros(len(data) + 1, "uint32")
     (np.frombuffer(data, "int8").astype("uint32") * powers[after]).cumsum(out=sums[1:])
-    return powers[lengths] + sums[ends] - sums[ends - lengths]
+    return start * powers[lengths] + sums[ends] - sums[ends - lengths]

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import mrlab
 from mrlab import writables as w
 from mrlab.errors import WritableError
+from mrlab.partitioners import first_field, java_string_hash
 from tests.jobs import failure, gather
 
 longs = st.integers(-(2**63), 2**63 - 1)
@@ -84,6 +85,14 @@ def test_string_hash_reads_utf16():
 def test_hashing_a_column_agrees_with_hashing_each_key(keys):
     times = 1000 // len(keys) + 1
     assert w.hash_codes(keys * times) == list(map(w.hash_code, keys)) * times
+
+
+@given(st.lists(st.text(), min_size=1))
+def test_the_other_hash_partitioners_place_many_keys_as_they_place_one(keys):
+    times = 1000 // len(keys) + 1
+    by_string = [(w.string_hash(key) & 0x7FFFFFFF) % 7 for key in keys]
+    assert java_string_hash.place(keys * times, 7) == by_string * times
+    assert first_field.place(keys * times, 7) == [first_field(key, 0, 7) for key in keys] * times
 
 
 @pytest.mark.parametrize(
