@@ -65,13 +65,18 @@ def bare_partitioned(path):
 
 
 def bytes_per_pair(job, path):
-    """What the finished run holds, its input and result included, and the most that it held."""
+    """What the finished run holds, its input included, and how much of that is its result."""
     tracemalloc.start()
     run = job.run(path)
     held, peak = tracemalloc.get_traced_memory()
+    copied = [mrlab.writables.snapshot(task.output.values) for task in run.reduce_tasks]
+    result = tracemalloc.get_traced_memory()[0] - held
     tracemalloc.stop()
-    pairs = run.counters["MAP_OUTPUT_RECORDS"]
-    return f"{held / pairs:.0f} bytes a pair held, {peak / pairs:.0f} at the peak"
+    del copied
+    held, peak, result = (
+        size / run.counters["MAP_OUTPUT_RECORDS"] for size in (held, peak, result)
+    )
+    return f"bytes a pair: {held:.0f} held, of which the result is {result:.0f}; {peak:.0f} at most"
 
 
 def main_jobs(path, size):
