@@ -36,15 +36,15 @@ def difference(case: Case) -> str:
     if not case.got:
         return "Your answer emits nothing for this input."
     if not given:
-        instead = f" It has {label(key_of(extra[0]))}, which is not expected." if extra else ""
-        return f"The key {label(key)} is missing from your result.{instead}"
+        instead = f" It has {brief(key_of(extra[0]))}, which is not expected." if extra else ""
+        return f"The key {brief(key)} is missing from your result.{instead}"
     if not wanted:
-        return f"The key {label(key)} should not be in the result."
+        return f"The key {brief(key)} should not be in the result."
     if len(wanted) != len(given):
-        return f"Key {label(key)}: expected {plural(len(wanted), 'pair')}, got {len(given):,}."
+        return f"Key {brief(key)}: expected {plural(len(wanted), 'pair')}, got {len(given):,}."
     one, other = missing[0][1], _with_key(extra, key)[0][1]
     write = brief if label(one) == label(other) else label
-    return f"Key {label(key)}: expected {write(one)}, got {write(other)}."
+    return f"Key {brief(key)}: expected {write(one)}, got {write(other)}."
 
 
 def _some(items: list[Any]) -> str:
@@ -67,7 +67,7 @@ def columns(case: Case) -> tuple[Column, Column]:
     if len(expected) + len(case.got) > 8 and not case.outcome.error:
         keys = disputed(expected, case.got) or None
     yours = Column("yours")
-    if case.run is not None and not case.run.earlier:
+    if case.run is not None and case.run.trace.has_pairs and not case.run.earlier:
         groups = [*groups_behind(case.outcome, keys or []), *(keys or [])]
         yours = tell(case.outcome, "yours", groups, None)
     failed = [Line("", [], "It fails.")]

@@ -38,7 +38,7 @@ def clear_solutions(notebook: Any) -> None:
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     for at, cell in enumerate(code):
         for name in _DEFINITION.findall(cell.source):
-            between = []
+            between: list[str] = []
             for later in code[at + 1 :]:
                 if re.search(rf"\b{name}\.check\(", later.source):
                     cell.source += f"\n{name}.handed_out = {between}".replace("'", '"')

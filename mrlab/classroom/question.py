@@ -24,7 +24,7 @@ def seal(answer: Any) -> str:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Real):
-        return ascii(int(value)) if float(value).is_integer() else f"{float(value):.9g}"
+        return ascii(round(value)) if value % 1 == 0 else f"{float(value):.9g}"
     if isinstance(value, str):
         return (value.strip().casefold(),)
     if isinstance(value, dict | set | frozenset):

@@ -43,7 +43,7 @@ def diagnose(job: Job, source: Any, *, sample: int | None = 2500, seed: int = 0)
         if not bench.records:
             raise InputError("The input has no records, so it can show nothing about the job.")
         findings = _mistakes(bench)
-        if (not findings or bench.run(bench.given).rejected) and (error := bench.failure()):
+        if (not findings or bench.run(bench.given).rejected) and (error := bench.failure):
             raise error
         findings += _advice(bench, findings)
     except MRLabError as error:

@@ -10,7 +10,7 @@ from mrlab.diagnosis.bench import Bench
 from mrlab.diagnosis.findings import Finding
 from mrlab.diagnosis.trial import Outcome
 from mrlab.engine.segments import Segment
-from mrlab.errors import plural
+from mrlab.errors import brief, plural
 from mrlab.views.labels import label, listed
 from mrlab.writables import is_record, layout_of
 
@@ -57,7 +57,7 @@ def _hot_key(groups: Segment, keys: int, total: int, reducers: int) -> tuple[str
     ):
         return None
     return (
-        f"The cause is a hot key: {label(key)} alone has {size / total:.0%} of the pairs. A key "
+        f"The cause is a hot key: {brief(key)} alone has {size / total:.0%} of the pairs. A key "
         "cannot be shared, so another partitioner or more reducers will not lighten it.",
         "Shrink its pairs with a combiner. Or salt it: spread it over several keys, and merge "
         "their results in a second job.",

@@ -5,18 +5,19 @@ lacks records which the job may count on, and a number that is rounded after a f
 """
 
 import inspect
+import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from mrlab.diagnosis.findings import Example
 from mrlab.diagnosis.sample import Cut, Record, even_cuts, origins_of, read_sample
 from mrlab.diagnosis.shrink import shrink
-from mrlab.diagnosis.story import disputed, groups_behind, key_of, records_behind
-from mrlab.diagnosis.trial import Conditions, Outcome, attempt, has_scripts
+from mrlab.diagnosis.story import disputed, groups_behind, records_behind
+from mrlab.diagnosis.trial import Conditions, Filter, Outcome, attempt, has_scripts
 from mrlab.engine.segments import Segment
 from mrlab.errors import MRLabError
 from mrlab.inputs.base import Input, Split
@@ -29,7 +30,7 @@ Symptom = Callable[[Outcome, Outcome], object]
 PLAIN = Conditions()
 
 _NUDGE = 1e-11  # more than a float sum's error, and less than the tolerance
-_MOST_DOUBTS = 3  # runs over the whole input are slow
+_MOST_DOUBTS = 2  # runs over the whole input are slow
 
 
 def answers_differ(left: Outcome, right: Outcome) -> bool:
@@ -43,15 +44,15 @@ class Bench:
     """A job, a sample of its input, and every run made on that sample so far."""
 
     def __init__(self, job: Job, source: Input, most: int | None, seed: int) -> None:
-        self.job, self._source, self._most = job, source, most
+        self.job, self._source = job, source
         self.rng = random.Random(seed)
         self.records, self.is_whole = read_sample(source, Conf(job.conf), most, self.rng)
         self.given = Conditions(reducers=job.reducers, passes=1)
         self._outcomes: dict[Conditions, Outcome] = {}
-        self._doubts = 0
         mappers = {id(m): m for r in self.records if (m := r.origin.splits[0].mapper)}.values()
         self.frugal = any(map(has_scripts, [job, *(Job(mapper) for mapper in mappers)]))
-        if not self.is_whole and self.run(PLAIN).error and self.run(self.given).error:
+        stage = self.run(PLAIN).failed_in if not self.is_whole else None
+        if stage and self.run(self.given).error and (stage == "reducer" or not self.failure):
             self._take_whole_keys()
 
     def run(self, conditions: Conditions) -> Outcome:
@@ -79,16 +80,20 @@ class Bench:
         allowed = {record.position for record in self.records if record.origin.can_cut}
         return tuple(cut for cut in cuts if cut in allowed)
 
+    @cached_property
     def failure(self) -> MRLabError | None:
-        """Return the error that the job, as it was given, meets on its whole input."""
+        """The error that the job, as it was given, meets on its whole input."""
         error = self.run(self.given).error
         return error if self.is_whole or not error else self._on_whole(self.given).error
 
     def contrast(self, pairs: Iterable[tuple[Conditions, Conditions]]) -> Example | None:
         """Return a small input on which one of these pairs of conditions gives two answers."""
-        for left, right in pairs:
-            example = self.run(left), self.run(right)
-            if answers_differ(*example) and not self._rounding(*example) and self._holds(*example):
+        outcomes = ((self.run(left), self.run(right)) for left, right in pairs)
+        suspects = (
+            both for both in outcomes if answers_differ(*both) and not self._rounding(*both)
+        )
+        for example in islice(suspects, _MOST_DOUBTS):
+            if self._holds(*example):
                 return self.smallest(example, answers_differ)
         return None
 
@@ -134,15 +139,10 @@ class Bench:
         numbers = _value_types(left) <= {int, float} and not (left.error or right.error)
         if self.is_whole or (numbers and self._reduces_keys_alone and not self.job.group_key):
             return True
-        if self._doubts >= _MOST_DOUBTS:
-            return False
         groups = _groups_in_dispute(left, right) if self._reduces_keys_alone else []
-        only = partial(_only, self.job, groups[:20]) if groups else None
-        holds = answers_differ(
-            *(self._on_whole(o.conditions.but(through=only)) for o in (left, right))
-        )
-        self._doubts += not holds
-        return holds
+        only = _only(self.job, groups) if groups else None
+        both = (self._on_whole(side.conditions.but(through=only)) for side in (left, right))
+        return answers_differ(*both)
 
     @property
     def _reduces_keys_alone(self) -> bool:
@@ -160,17 +160,14 @@ class Bench:
         """The job fails on the sample. If it needs all of a key's records, sample by key."""
         records, _ = read_sample(self._source, Conf(self.job.conf), None, self.rng)
         whole = attempt(self.job, records, PLAIN)
-        self._outcomes.clear()
-        if not whole.error and whole.run and self._most:
-            groups = [
-                keys for task in whole.run.reduce_tasks for keys in _keys_by_group(task.groups)
-            ]
-            count = min(len(groups), max(1, len(groups) * self._most // len(records)))
-            some = records_behind(whole, chain.from_iterable(self.rng.sample(groups, count)))
-            if some and not attempt(self.job, some, PLAIN).error:
-                self.records = some
-                return
-        self.records, self.is_whole = records, True
+        if whole.run is None or whole.error:  # the fault is the job's own
+            return
+        groups = [keys for task in whole.run.reduce_tasks for keys in _keys_by_group(task.groups)]
+        count = math.ceil(len(groups) * len(self.records) / len(records))
+        some = records_behind(whole, chain.from_iterable(self.rng.sample(groups, count)))
+        is_fewer = 0 < len(some) < len(records)
+        self.is_whole = not is_fewer or attempt(self.job, some, PLAIN).error is not None
+        self.records, self._outcomes = records if self.is_whole else some, {}
 
 
 def _keys_by_group(groups: Segment) -> list[list[Any]]:
@@ -210,10 +207,13 @@ def _value_types(outcome: Outcome) -> set[type]:
     return {kind for task in tasks for kind in task.emitted.value_types}
 
 
-def _only(job: Job, keys: Sequence[Any], pairs: Iterable[Any]) -> Iterator[Any]:
-    group = job.group_key or job.sort_key or (lambda key: key)
-    wanted = list(map(group, keys))
-    return (pair for pair in pairs if group(key_of(pair)) in wanted)
+def _only(job: Job, keys: Sequence[Any]) -> Filter:
+    """Return a filter that lets through the pairs of these keys' groups."""
+    if group := job.group_key or job.sort_key:
+        groups = list(map(group, keys))
+        return lambda pairs: (pair for pair in pairs if group(pair[0]) in groups)
+    wanted = set(keys)
+    return lambda pairs: (pair for pair in pairs if pair[0] in wanted)
 
 
 def _nudged_pairs(factor: float, pairs: Iterable[Any]) -> Iterator[Any]:

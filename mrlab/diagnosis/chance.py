@@ -16,7 +16,7 @@ def find(bench: Bench) -> Finding | None:
     for base in dict.fromkeys([PLAIN, PLAIN.but(passes=int(bench.job.combiner is not None))]):
         state = random.getstate()
         first, number = bench.run(base), 0
-        repeats = 1 if bench.frugal else _REPEATS if len(bench.records) <= 30 else 2
+        repeats = 1 if bench.frugal else _REPEATS if first.is_small else 2
         while (number := number + 1) <= repeats:
             again = attempt(bench.job, bench.records, base.but(process=number))
             if answers_differ(first, again):
@@ -29,7 +29,7 @@ def find(bench: Bench) -> Finding | None:
 def unsteady(bench: Bench, example: Example) -> Finding | None:
     """Repeat both runs of another finding, in case it was only chance that told them apart."""
     for outcome in () if bench.frugal else example:
-        for _ in range(_REPEATS if len(outcome.records) <= 30 else 1):
+        for _ in range(_REPEATS if outcome.is_small else 1):
             again = attempt(bench.job, outcome.records, outcome.conditions)
             if answers_differ(outcome, again):
                 return explain(bench, (outcome, again))

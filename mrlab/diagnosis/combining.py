@@ -10,6 +10,7 @@ from mrlab.diagnosis.findings import Example, Finding
 from mrlab.diagnosis.story import identity
 from mrlab.diagnosis.trial import Outcome
 from mrlab.diagnosis.wording import named, sentence, times
+from mrlab.errors import brief
 from mrlab.inputs.base import Pair
 from mrlab.job.outputs import same
 from mrlab.views.labels import label, listed
@@ -104,7 +105,7 @@ def _what_it_does(example: Example, on_all: Outcome) -> tuple[str, str]:
     every = calls + [call for _, call in _calls(on_all)]
     if call := _new_key(combined):
         return (
-            f"got the key {label(call.key)} and emitted {listed(label(k) for k, _ in call.made)}. "
+            f"got the key {brief(call.key)} and emitted {listed(brief(k) for k, _ in call.made)}. "
             "Its pairs are not partitioned or sorted again, so a new key can end up in the wrong "
             "place.",
             "Emit the key that the combiner was given. Change keys in the mapper or the reducer.",
@@ -124,6 +125,14 @@ def _what_it_does(example: Example, on_all: Outcome) -> tuple[str, str]:
             "next pass, may get either.",
             "Have the mapper emit the same form as the combiner, and the reducer take that form.",
         )
+    if combined.error:
+        whose = "its own output" if combined.conditions.passes > 1 else "these values"
+        did = (
+            f"fails on {whose}."
+            if combined.failed_in == "combiner"
+            else "emits what the reducer cannot use."
+        )
+        return did, "It must take any part of a key's values, and emit values of the same form."
     if any(not call.made for call in calls):
         return (
             "drops a key after seeing only some of its values. Other map tasks may hold more.",
@@ -134,11 +143,6 @@ def _what_it_does(example: Example, on_all: Outcome) -> tuple[str, str]:
             "leaves one value where there were several, so counting values no longer counts "
             "records.",
             "Have the mapper emit 1, and add the values up, in both the combiner and the reducer.",
-        )
-    if combined.failed_in == "combiner":
-        return (
-            "fails on values that it can be given.",
-            "It must take any part of a key's values, and also its own output.",
         )
     if example[0].error:
         return (
@@ -175,6 +179,8 @@ def _makes(call: _Call, function: Any) -> bool:
 
 
 def _reducer_counts(example: Example) -> bool:
-    tasks = [task for side in example if side.run for task in side.run.reduce_tasks]
+    tasks = [
+        task for side in example if side.run and not side.error for task in side.run.reduce_tasks
+    ]
     sizes = [[len(v) for _, v in t.groups.pick(range(len(t.groups)))] for t in tasks]
-    return bool(tasks) and same(sizes, [task.output.values for task in tasks])
+    return len(tasks) == 2 and same(sizes, [task.output.values for task in tasks])

@@ -125,6 +125,7 @@ def _record_lines(records: Sequence[Record]) -> list[str]:
 
 def _line_text(line: Line) -> str:
     said = " ".join(filter(None, [*(chip.text for chip in line.chips), line.remark]))
+    said = said.replace("→", "->")  # which any console can print
     return visible(f"{line.task}: {said}" if line.task else said)
 
 

@@ -23,7 +23,9 @@ def find(bench: Bench, bases: Sequence[Conditions]) -> Finding | None:
     """Reorder the values whose keys tie: fully under the first conditions, and briefly after."""
     if not bench.job.reducers:
         return None
-    shuffles = [bench.rng.randrange(3, 2**32) for _ in range(6 if len(bench.records) < 100 else 1)]
+    shuffles = [
+        bench.rng.randrange(3, 2**32) for _ in range(6 if bench.run(bases[0]).is_small else 1)
+    ]
     orders = [REVERSED, shuffles[0]] if bench.frugal else [REVERSED, ROTATED, *shuffles]
     example = bench.contrast(
         (base, base.but(order=order))
@@ -48,6 +50,11 @@ def _what_it_does(example: Example) -> tuple[str, str]:
     failed = left.error or right.error
     calls = [] if failed else [values_in_dispute(left, right), values_in_dispute(right, left)]
     known = bool(calls) and not left.conditions.passes and all(all(call) for call in calls)
+    if known and same(calls[0][0], calls[1][0]):
+        return (
+            "is given the first of several keys that tie in the sort, and uses it.",
+            "Emit what those keys have in common, or have the mapper make them equal.",
+        )
     if known and all(_is_listing(given, made[0]) for given, made in calls):
         return (
             "lists the values as they come.",

@@ -8,7 +8,7 @@ from mrlab.diagnosis.findings import Example, Finding
 from mrlab.diagnosis.story import identity
 from mrlab.diagnosis.trial import Outcome, attempt
 from mrlab.diagnosis.wording import and_list, changed_names, map_tasks, named, sentence
-from mrlab.errors import MRLabError, plural
+from mrlab.errors import MRLabError, brief, plural
 from mrlab.job import Job
 from mrlab.views.labels import label
 
@@ -32,7 +32,7 @@ def find(bench: Bench, counts: Sequence[int]) -> Finding | None:
         return None
     own = PLAIN.but(reducers=counts[0])
     if bench.job.partitioner is not None or bench.run(own).hashed_text:
-        repeats = 1 if bench.frugal else 12 if len(bench.records) <= 30 else 2
+        repeats = 1 if bench.frugal else 12 if bench.run(own).is_small else 2
         for number in range(1, repeats + 1):
             example = bench.run(own), bench.run(own.but(process=number))
             if _moved(*example):
@@ -112,9 +112,10 @@ def _unsteady(bench: Bench, example: Example) -> Finding:
     else:
         cause = (
             f"{who} gives another answer each time, so it draws on something besides the key, such "
-            f"as random numbers. A key's pairs are scattered over the reducers. {_PROMISE}"
+            "as random numbers, or hash() in a script. "
+            f"A key's pairs are scattered over the reducers. {_PROMISE}"
         )
-    summary = f"The key {label(key)} does not always go to the same reducer."
+    summary = f"The key {brief(key)} does not always go to the same reducer."
     return Finding.of("partitioner", example, titles, (summary, cause, _FROM_KEY), [key])
 
 
@@ -127,9 +128,9 @@ def _remembers(outcome: Outcome) -> str:
 def _torn_apart(bench: Bench, example: Example) -> Finding:
     (one, other), who = _torn(*example), _who(bench)
     places = f"reducers {and_list(map(str, sorted([one.reducer, other.reducer])))}"
-    summary = f"The key {label(one.key)} is torn between {places}."
+    summary = f"The key {brief(one.key)} is torn between {places}."
     if identity(one.key) != identity(other.key):
-        keys = f"{label(one.key)} and {label(other.key)}"
+        keys = f"{brief(one.key)} and {brief(other.key)}"
         summary = f"One group is torn between {places}."
         cause = (
             f"The keys {keys} belong in one call of the reducer. But grouping happens after the "
@@ -163,4 +164,4 @@ def _reads_value(bench: Bench, outcome: Outcome, *stops: _Stop) -> bool:
         runs = [alone.run([(stop.key, stop.values[0])]) for stop in stops]
     except MRLabError:
         return False
-    return runs[0].map_tasks[0].sent != runs[1].map_tasks[0].sent
+    return len({tuple(run.map_tasks[0].sent) for run in runs}) > 1

@@ -1,7 +1,6 @@
 """Stand in for another Python process, where `hash` gives other numbers for the same text."""
 
 import builtins
-import dataclasses
 import datetime
 import hashlib
 import io
@@ -18,47 +17,41 @@ class _Nowhere(io.TextIOBase):
         return len(text)
 
 
-@contextmanager
-def in_process(number: int) -> Iterator[list[Any]]:
-    """Salt the student's own calls of `hash`, and yield a list that notes one which it changed.
+class SaltedHash:
+    """Takes the place of `hash`, and gives the student's own calls another process's numbers."""
 
-    What the block prints is dropped: a `print` in a mapper would be heard hundreds of times.
-    """
-    real, salted = builtins.hash, list[Any]()
+    def __init__(self, salt: int) -> None:
+        self.real, self._salt, self._depth = builtins.hash, salt, 0
+        self.saw_text = False
 
-    def stand_in(value: Any, /) -> int:
+    def __call__(self, value: Any, /) -> int:
         caller = sys._getframe(1).f_code
-        code = real(value)
-        # A dict that was filled earlier must still find its keys, so `__hash__` is left alone.
-        if caller.co_name == "__hash__" or not is_student_file(caller.co_filename):
-            return code
-        if not _holds_text(value):
-            return code
-        salted[:] = [value]
-        digest = hashlib.blake2b(ascii((number, _plain(value))).encode(), digest_size=8).digest()
-        return int.from_bytes(digest, signed=True)
+        # A dict that was filled earlier must still find its keys, so when Python itself calls a
+        # class's `__hash__`, that is left alone.
+        asked = caller.co_name != "__hash__" and is_student_file(caller.co_filename)
+        return self._salted(value) if asked or self._depth else self.real(value)
 
-    builtins.hash = stand_in
+    def _salted(self, value: Any) -> int:
+        if isinstance(value, str | bytes | datetime.date):  # the types that Python salts
+            self.saw_text = True
+            digest = hashlib.blake2b(ascii((self._salt, value)).encode(), digest_size=7).digest()
+            return int.from_bytes(digest, signed=True)
+        if isinstance(value, tuple | frozenset):
+            kind = tuple if isinstance(value, tuple) else frozenset
+            return self.real(kind(map(self._salted, value)))
+        self._depth += 1
+        try:
+            return self.real(value)
+        finally:
+            self._depth -= 1
+
+
+@contextmanager
+def in_process(number: int) -> Iterator[SaltedHash]:
+    """Run a block as if in another process, whose `print` is not heard hundreds of times here."""
+    builtins.hash = salted = SaltedHash(number)
     try:
         with redirect_stdout(_Nowhere()), redirect_stderr(_Nowhere()):
             yield salted
     finally:
-        builtins.hash = real
-
-
-def _plain(value: Any) -> Any:
-    """Return a form that prints the same for values that are equal."""
-    if dataclasses.is_dataclass(value):
-        value = tuple(getattr(value, f.name) for f in dataclasses.fields(value) if f.compare)
-    if isinstance(value, frozenset):
-        return tuple(sorted(map(ascii, map(_plain, value))))
-    return tuple(map(_plain, value)) if isinstance(value, tuple) else value
-
-
-def _holds_text(value: Any) -> bool:
-    """Python salts the hashes of text, bytes and dates, and so of whatever holds one."""
-    if dataclasses.is_dataclass(value):
-        value = _plain(value)
-    if isinstance(value, tuple | frozenset):
-        return any(map(_holds_text, value))
-    return isinstance(value, str | bytes | datetime.date)
+        builtins.hash = salted.real

@@ -18,7 +18,7 @@ from mrlab.settings import Conf
 
 _WINDOWS = 8  # a sample takes runs of neighbours, from this many places in each file
 _MOST_ORIGINS = 24
-_CHARACTERS_A_RECORD = 40  # so that a sample of long lines has fewer of them
+_CHARACTERS, _WORDS = 50, 4  # a longer line counts as more than one record
 _PIECE = 1 << 16  # bytes read at a time from a file that is too large to read whole
 _LARGE_FILE = 1 << 22
 
@@ -151,9 +151,10 @@ def read_sample(
     shares = _shares([sum(count for _, count in own) for own in counted], most)
     taken = [_windows(own, share, rng) for own, share in zip(counted, shares)]
 
-    characters = sum(len(pair[1]) for own in taken for *_, pair in own if isinstance(pair[1], str))
-    if characters > most * _CHARACTERS_A_RECORD:
-        fewer = max(4, sum(shares) * most * _CHARACTERS_A_RECORD // characters)
+    texts = [pair[1] for own in taken for *_, pair in own if isinstance(pair[1], str)]
+    weight = sum(max(len(text) / _CHARACTERS, text.count(" ") / _WORDS) for text in texts)
+    if weight > most:
+        fewer = max(4, int(sum(shares) * most / weight))
         taken = [_windows(own, n, rng) for own, n in zip(counted, _shares(shares, fewer))]
     records = _numbered(list(zip(chosen, taken)))
     all_read = sum(map(len, pieces)) == sum(len(origin.splits) for origin in origins)

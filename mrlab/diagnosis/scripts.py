@@ -8,11 +8,11 @@ from mrlab.diagnosis.sample import read_sample
 from mrlab.diagnosis.story import RECEIVED, RESULT, Column, tell
 from mrlab.diagnosis.trial import Outcome, attempt, has_scripts
 from mrlab.diagnosis.wording import named, sentence
+from mrlab.errors import brief
 from mrlab.inputs import as_input
 from mrlab.inputs.base import Pair
 from mrlab.job import Job
 from mrlab.settings import Conf
-from mrlab.views.labels import label
 from mrlab.writables import to_text
 
 
@@ -60,11 +60,12 @@ def _finding(bench: Bench, key: Any, followed: Outcome, alone: Outcome) -> Findi
 
     return Finding(
         "lost_keys",
-        f"The reducer loses the key {label(key)} when it is the last.",
+        f"The reducer loses the key {brief(key)} when it is the last.",
         f"{sentence(named('reducer', bench.job.reducer))} prints a key's result when it sees the "
         "next key begin. After the last key the input just ends, so every reduce task swallows "
         "one key.",
         "After the loop, print the last key's result too, whenever there was any input.",
         columns=(column(followed, "another key follows"), column(alone, "it comes last")),
+        records=followed.records,
         outcomes=(followed, alone),
     )

@@ -75,7 +75,7 @@ def groups_behind(outcome: Outcome, keys: Iterable[Any]) -> list[Any]:
     if outcome.failed_in == "reducer" and trace.reduce_tasks:
         task = trace.reduce_tasks[-1]
         return _keys_of_call(task.groups, len(task.output.ends) - 1)
-    found = []
+    found: list[Any] = []
     for task in trace.reduce_tasks:
         for place, key in enumerate(task.output.keys):
             if identity(key) in wanted:
@@ -124,7 +124,7 @@ def compare_runs(
 
 
 def tell(outcome: Outcome, title: str, groups: Iterable[Any], keys: list[Any] | None) -> Column:
-    """Follow some shuffle keys through a run, to the results that have these output keys."""
+    """Follow some shuffle keys (all, if none are given) to the results with these output keys."""
     column, wanted = Column(title), set(map(identity, groups))
 
     def mapped(task: Any) -> Line:
@@ -152,7 +152,7 @@ def tell(outcome: Outcome, title: str, groups: Iterable[Any], keys: list[Any] | 
             if stage is None or STAGES.index(name) <= STAGES.index(stage)
         }
         column.stages[RESULT] = [Line("", [], f"The {outcome.failed_in} fails.")]
-    elif keys is None and results:
+    elif keys is None and wanted and results:
         column.stages[RESULT] = result_lines(results, None)
     else:
         column.stages[RESULT] = result_lines(outcome.pairs, keys)

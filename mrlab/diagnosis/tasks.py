@@ -124,4 +124,5 @@ def find_reducers(bench: Bench, counts: Sequence[int]) -> Finding | None:
         )
     summary = "The answer depends on the number of reducers."
     titles = "1 reducer", plural(example[1].conditions.reducers, "reducer")
-    return Finding.of("reducers", example, titles, (summary, cause, fix))
+    every_key: list[object] = []  # it is the company that a key keeps which matters here
+    return Finding.of("reducers", example, titles, (summary, cause, fix), every_key)

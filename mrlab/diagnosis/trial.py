@@ -66,6 +66,12 @@ class Outcome:
         return Cut(self.records, self.conditions.cuts).splits(None, Conf())
 
     @property
+    def is_small(self) -> bool:
+        """Whether the run is cheap enough to be made dozens of times."""
+        pairs = sum(len(task.emitted) for task in self.run.map_tasks) if self.run else 0
+        return len(self.records) + pairs <= 200
+
+    @property
     def failed_in(self) -> str | None:
         """The stage that failed, if one did."""
         if self.error is None:
@@ -91,7 +97,7 @@ def attempt(
             raise
         except MRLabError as error:
             outcome.run, outcome.error = getattr(error, "run", None), error
-    outcome.hashed_text = bool(salted)
+    outcome.hashed_text = salted.saw_text
     return outcome
 
 

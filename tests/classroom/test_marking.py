@@ -57,21 +57,23 @@ def test_only_right_answers_earn_marks(tmp_path):
         if cell.metadata.get("nbgrader", {}).get("solution")
     }
     wrong = {
-        "letters-answer": right["letters-answer"].replace(".upper()", ""),
-        "grep-answer": right["grep-answer"].replace(".lower()", ""),
-        "grep-check": "",  # nbgrader puts the check back
+        "ex_letters-answer": right["ex_letters-answer"].replace(".upper()", ""),
+        "ex_grep-answer": right["ex_grep-answer"].replace(".lower()", ""),
+        "ex_grep-check": "",  # nbgrader puts the check back
         # This passes the check that students see, and fails the hidden one.
-        "hottest-answer": right["hottest-answer"].replace(
+        "ex_hottest-answer": right["ex_hottest-answer"].replace(
             "if temperature:", 'if temperature and station != "EWR":'
         ),
-        "takings-answer": "this is not Python",
+        "ex_takings-answer": "this is not Python",
     }
     never_ending = "def spin(k, v):\n    while True: pass\njob = mrlab.Job(spin)"
     hand_in(tmp_path, "right", right)
     hand_in(tmp_path, "wrong", wrong)
     hand_in(tmp_path, "empty", {})
     hand_in(
-        tmp_path, "endless", {"letters-answer": never_ending, "grep-answer": right["grep-answer"]}
+        tmp_path,
+        "endless",
+        {"ex_letters-answer": never_ending, "ex_grep-answer": right["ex_grep-answer"]},
     )
     nbgrader("autograde", "week1")
     nbgrader("export")

@@ -164,6 +164,15 @@ def days(offset, line):
     yield key, (known_days.get(key, ""), float(temperature))
 
 
+class SteadyDay(Day):
+    def __hash__(self):
+        return self.day
+
+
+def by_hash(key, value, reducers):
+    return hash(key) % reducers
+
+
 class Tally:
     def __init__(self, count):
         self.count = count
@@ -261,6 +270,10 @@ RIGHT = {
         p.PETS,
     ),
     "dataclass keys in a dict": (Job(days, p.biggest, reducers=2), p.READINGS),
+    "a key's own steady __hash__": (
+        Job(partitioner=by_hash, reducers=2),
+        [(SteadyDay("JFK", day), 1) for day in range(4)],
+    ),
     "chance seeded by the record": (Job(seeded_sample, reducers=0), p.BOOK),
     "a combiner that counts its calls": (Job(p.words, counting, combiner=counting), p.PETS),
     "named outputs": (Job(p.words, by_initial, reducers=2), p.PETS),

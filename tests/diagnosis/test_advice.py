@@ -23,7 +23,7 @@ def advice(job, source):
 @pytest.mark.parametrize(
     ("job", "source", "words"),
     [
-        (Job(p.words, p.add, reducers=4), [*WORDS, "hot " * 300], "hot key: hot alone has 62%"),
+        (Job(p.words, p.add, reducers=4), [*WORDS, "hot " * 300], "hot key: 'hot' alone has 62%"),
         (Job(p.words, p.add, reducers=2), [*WORDS, "hot " * 300], "hot key"),
         (Job(lambda k, v: [("all", 1)], p.add, reducers=3), WORDS, "hot key"),
         (Job(None, p.add, partitioner=weak, reducers=3), DAYS, "weak hash"),

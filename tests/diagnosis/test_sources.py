@@ -140,6 +140,17 @@ def test_a_graph_that_cannot_be_sampled_is_used_whole():
     assert report.ok and not report.sampled
 
 
+def test_a_mapper_that_fails_only_on_the_sample_is_still_diagnosed():
+    class Pairs:
+        last = -1
+
+        def map(self, number, text):
+            assert number == self.last + 1
+            self.last = number
+
+    assert kinds(Job(Pairs, reducers=0), list(enumerate("x" * 200)), sample=20) == ["splits"]
+
+
 def test_a_tie_that_only_the_sample_has_is_not_blamed():
     scores = [("game", (f"player{n}", 1)) for n in range(999)] + [("game", ("winner", 2))]
     job = Job(None, of(lambda players: max(players, key=lambda player: player[1])))

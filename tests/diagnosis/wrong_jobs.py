@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from mrlab import Job
 from tests.diagnosis import parts as p
-from tests.diagnosis.right_jobs import COUNTS, ages, of, takings, temperatures
+from tests.diagnosis.right_jobs import COUNTS, ages, by_hash, days, of, takings, temperatures
 
 
 def frequent(word, counts):
@@ -250,6 +250,10 @@ WRONG = {
         Job(p.marks, of(lambda xs: sum(x * x for x in xs)),
             combiner=of(lambda xs: sum(x * x for x in xs))),
         p.MARKS, "combiner", "grouping does not matter"),
+    "a combiner that fails": (
+        Job(p.words, p.add, combiner=p.divide), p.PETS, "combiner", "fails on these values"),
+    "the first of keys that tie": (
+        Job(p.words, p.add, sort_key=str.lower), p.BOOK, "value_order", "keys that tie"),
     "the first value": (Job(p.marks, first), p.MARKS, "value_order", "comes first"),
     "the last value": (Job(p.marks, last, reducers=2), p.MARKS, "value_order", "comes last"),
     "an unsorted list": (Job(word_lists, of(list)), p.PETS, "value_order", "sorted(values)"),
@@ -291,6 +295,8 @@ WRONG = {
     "Python's hash of a tuple": (
         Job(p.by_station_and_day, partitioner=lambda key, _, n: hash(key) % n, reducers=2),
         p.READINGS, "partitioner", "hash()"),
+    "Python's hash of a dataclass": (
+        Job(days, partitioner=by_hash, reducers=2), p.READINGS, "partitioner", "hash()"),
     "secondary sort without its partitioner": (
         Job(p.by_station_and_day, p.series, group_key=p.first_field, reducers=2),
         p.READINGS, "partitioner", "first_field"),
