@@ -22,6 +22,7 @@ from mrlab.views.text import fit, text_width, visible, wrap
 _MOST_RECORDS = 6
 _MOST_LINES = 5
 _MOST_CHIPS = 8
+_UNBROKEN = "\N{NO-BREAK SPACE}"
 _NAME = re.compile(r"`([^`<]+)`")
 
 _MARGIN, _LABELS, _TASKS, _ROW, _FONT = 18, 112, 58, 23, 13
@@ -124,13 +125,15 @@ def _record_lines(records: Sequence[Record]) -> list[str]:
 
 
 def _line_text(line: Line) -> str:
-    said = " ".join(filter(None, [*(chip.text for chip in line.chips), line.remark]))
-    said = said.replace("→", "->")  # which any console can print
+    texts = (chip.text.replace("→", "->") for chip in line.chips)  # which any console can print
+    whole = (text.replace(" ", _UNBROKEN) if len(text) < 28 else text for text in texts)
+    said = " ".join(filter(None, [*whole, line.remark]))
     return visible(f"{line.task}: {said}" if line.task else said)
 
 
 def _wrapped(lines: Iterable[str], width: int) -> list[str]:
-    return [part for line in lines for part in textwrap.wrap(line, width, break_on_hyphens=False)]
+    parts = (part for line in lines for part in textwrap.wrap(line, width, break_on_hyphens=False))
+    return [part.replace(_UNBROKEN, " ") for part in parts]
 
 
 def _indented(name: str, lines: Iterable[str]) -> list[str]:

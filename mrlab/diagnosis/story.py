@@ -93,7 +93,7 @@ def _keys_of_call(groups: Segment, call: int | None, guess: Collection[Any] = ()
 
 def records_behind(outcome: Outcome, groups: Iterable[Any]) -> list[Record]:
     """Return the records for which the mapper emitted one of these keys."""
-    wanted, found = set(map(identity, groups)), []
+    wanted, found = set(map(identity, groups)), list[Record]()
     for task in outcome.run.map_tasks if outcome.run else ():
         records, ends = task.split.records, task.emitted.ends
         matches: dict[int, bool] = {}
