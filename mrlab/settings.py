@@ -12,6 +12,7 @@ from mrlab.errors import JobError, brief, did_you_mean
 T = TypeVar("T")
 
 _RESERVED = ("dfs.", "io.", "mapred.", "mapreduce.", "mrlab.", "stream.", "yarn.")
+_OLD_NAME = " If Hadoop has renamed it, use the new name: mrlab.settings.HONOURED lists those."
 
 # Every setting under a reserved prefix that some part of mrlab reads.
 HONOURED = {
@@ -82,9 +83,8 @@ class Conf(Mapping[str, Any]):
             if not isinstance(name, str):
                 raise JobError(f"A setting's name must be a string, not {brief(name)}.")
             if name.startswith(_RESERVED) and name not in HONOURED:
-                raise JobError(
-                    f"mrlab cannot honour the setting {name!r}.{did_you_mean(name, HONOURED)}"
-                )
+                hint = _OLD_NAME if name.startswith("mapred.") else did_you_mean(name, HONOURED)
+                raise JobError(f"mrlab cannot honour the setting {name!r}.{hint}")
 
     def __getitem__(self, name: str) -> Any:
         return self._settings[name]

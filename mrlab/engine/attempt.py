@@ -74,10 +74,12 @@ class Attempt:
             answers.extend(function(key) for key in keys)
         return answers
 
-    def comparing(self) -> AbstractContextManager[None]:
-        """Explain a failure to put keys in order."""
-        name = name_of(self.plan.sort_key) if self.plan.sort_key else "of the key's class"
-        return self._explaining("sort_key", name, lambda: "while sorting keys")
+    def comparing(self, role: str = "sort_key") -> AbstractContextManager[None]:
+        """Explain a failure to compare keys, or what a `sort_key` or `group_key` made of them."""
+        function = getattr(self.plan, role)
+        name = name_of(function) if function else "of the key's class"
+        work = "sorting" if role == "sort_key" else "grouping"
+        return self._explaining(role, name, lambda: f"while {work} keys")
 
     def place_keys(self, keys: list[Any]) -> list[int]:
         """Ask a built-in partitioner about many keys at once."""

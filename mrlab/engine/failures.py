@@ -9,7 +9,18 @@ from mrlab.engine.origins import is_mrlab_file, is_student_file
 from mrlab.errors import LimitError, MRLabError, TaskError, brief
 from mrlab.inputs.base import Pair
 
+KEEP_VALUES = (
+    "On Hadoop they stream past once, since they may not fit in memory. "
+    "To keep them, start with: values = list(values)"
+)
+
 _MAX_FRAMES = 5
+_HINTS = {  # for Python's own errors, where they speak of mrlab's classes
+    "'Values'": f"The values are not a list or a number. {KEEP_VALUES}",
+    "Context.write() missing": "To emit a pair, write: yield key, value",
+    "'Conf' object does not support": "A task cannot change conf. To report back, use a counter.",
+    "StopIteration": "Does it call next() when nothing is left? next(values, None) is safe.",
+}
 
 
 class Misuse(Exception):
@@ -56,6 +67,8 @@ def returned_instead(result: Any) -> tuple[str, str]:
 def explain(error: BaseException, role: str, name: str, place: str) -> TaskError:
     """Turn whatever went wrong in a stage into an error that a student can act on."""
     who = f"{role if role.endswith('_key') else role.capitalize()} `{name}`"
+    if isinstance(error, RuntimeError) and isinstance(error.__cause__, StopIteration):
+        error = error.__cause__  # Python wraps it as it leaves a generator, and drops the line
     frames = _student_lines(error)
     kind = TaskError
     if isinstance(error, Misuse):
@@ -67,6 +80,7 @@ def explain(error: BaseException, role: str, name: str, place: str) -> TaskError
     else:
         said = traceback.format_exception_only(error)[-1].strip()
         lines = [f"{who} raised {said[:500]}", place, *frames]
+        lines += [hint for sign, hint in _HINTS.items() if sign in said]
     failure = kind("\n  ".join(lines))
     failure.stage = role
     failure.__suppress_context__ = True

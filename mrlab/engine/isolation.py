@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import count
+from itertools import chain, count
 from operator import is_
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -112,9 +112,19 @@ class _State:
     def _copy_container(self, value: Any) -> None:
         twin = self._copies[id(value)] = copy.copy(value)
         is_dict = isinstance(value, dict)
-        if not all_atoms(value.values() if is_dict else value):
-            for key, member in value.items() if is_dict else enumerate(value):
-                twin[key] = self.copy(member)
+        members = value.values() if is_dict else value
+        if not all_atoms(members):
+            for key, member in zip(value if is_dict else count(), self._copy_each(members)):
+                twin[key] = member
+
+    def _copy_each(self, members: Any) -> Iterable[Any]:
+        """A lookup table's members are many, flat and alike, so copy those without a call each."""
+        kind, *others = set(map(type, members))
+        if not others and kind in (list, set, dict, tuple):
+            inner = map(dict.values, members) if kind is dict else members
+            if all_atoms(chain.from_iterable(inner)):
+                return map(self._copies.setdefault, map(id, members), map(kind, members))
+        return map(self.copy, members)
 
     def _copy_tuple(self, value: Any) -> None:
         members = value if all_atoms(value) else list(map(self.copy, value))

@@ -80,10 +80,19 @@ class _Python:
                     f"Pass the class `{type(code).__name__}` itself as the {role}, without (): "
                     "each task makes its own instance."
                 )
+            if isinstance(code, partial) and inspect.isclass(code.func):
+                raise JobError(
+                    f"Pass the class `{self.name}` itself as the {role}. Put its arguments in "
+                    "conf, and read context.conf in setup(self, context)."
+                )
             check_function(code, role)
             return
         if not hasattr(code, method):
             raise JobError(f"The {role} class `{self.name}` needs a method called `{method}`.")
+        for name in dir(code):
+            meant = name.lower().replace("_", "")
+            if meant in ("setup", "cleanup") and name[0] != "_" and not hasattr(code, meant):
+                raise JobError(f"`{self.name}.{name}` would never be called. Name it `{meant}`.")
         _check_parameters(code, f"The class `{self.name}`", [], "__init__(self", False)
         for name, wanted in {method: _PARAMETERS[role], "setup": [], "cleanup": []}.items():
             if hasattr(code, name):
@@ -212,14 +221,16 @@ def _check_parameters(
     try:
         inspect.Signature(others).bind(*wanted)
     except TypeError:
+        meant_context = gets_context and parameters.keys() & {"ctx", "output", "reporter"}
         raise JobError(
             f"{what} takes {plural(len(others), 'parameter')} ({', '.join(p.name for p in others)})"
             f", but is called with {len(wanted)}. Write: def {start}{', '.join(wanted)}):"
+            + (" For counters and conf, add a parameter named `context`." if meant_context else "")
         ) from None
 
 
 def _parameters(function: Any) -> Mapping[str, inspect.Parameter] | None:
     try:
         return inspect.signature(function).parameters
-    except ValueError:  # some functions written in C do not say
+    except (TypeError, ValueError):  # some functions written in C, such as cmp_to_key's, do not say
         return None

@@ -255,5 +255,6 @@ def group(segment: Segment, attempt: Attempt) -> Segment:
     if attempt.plan.group_key is None:
         return segment
     keys = [bundle.key for bundle in segment.bundles]
-    starts = group_starts(attempt.ask("group_key", attempt.plan.group_key, keys))
-    return Segment.of(segment.bundles, starts, [segment])
+    ranks = attempt.ask("group_key", attempt.plan.group_key, keys)
+    with attempt.comparing("group_key"):
+        return Segment.of(segment.bundles, group_starts(ranks), [segment])

@@ -1,35 +1,42 @@
 """The values that a reducer gets. As on Hadoop, they can be read only once."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, pairwise, repeat
 from operator import length_hint
 from typing import Any, NoReturn
 
+from mrlab.engine.failures import KEEP_VALUES
 from mrlab.engine.pairs import Bundle
 from mrlab.errors import OnePassError
 from mrlab.inputs.base import Pair
 from mrlab.writables import snapshot
-
-_ADVICE = (
-    "On Hadoop they stream past once, since they may not fit in memory. "
-    "To keep them, start with: values = list(values)"
-)
 
 
 class Values:
     """A group's values: loop over them once, or take one at a time with `next`."""
 
     __slots__ = ("_bundles", "_looped", "_stream", "_unread")
-    _bundles: Sequence[Any]  # the group's bundles, and then an empty one
+    _bundles: list[Any]  # the group's bundles, and then an empty one
     _unread: Iterator[Any]  # over those; runs out only when a loop has gone past the last value
     _stream: Iterator[Any]
     _looped: bool
 
     def __iter__(self) -> Iterator[Any]:
-        if self._looped and not length_hint(self._unread):
-            raise OnePassError(f"The values have been used up by an earlier loop. {_ADVICE}")
+        if self._looped:
+            self._take_over()
         self._looped = True
         return self._stream
+
+    def _take_over(self) -> None:
+        """A loop may go on where another broke off. If that one then resumes, it was around us."""
+        if not length_hint(self._unread):
+            raise OnePassError(f"The values have been used up by an earlier loop. {KEEP_VALUES}")
+        self._bundles[-1] = iter(_overtaken, None)
+        self._stream = _until_overtaken(self._stream)
+
+    def __contains__(self, value: object) -> bool:
+        return value in list(self)  # a whole pass, or a later loop would get just some of them
 
     def __next__(self) -> Any:
         return next(self._stream)
@@ -41,13 +48,13 @@ class Values:
         return ((self._bundles[-1 - length_hint(self._unread)].key, value) for value in self)
 
     def __len__(self) -> NoReturn:
-        raise OnePassError(f"The values have no len(). {_ADVICE}")
+        raise OnePassError(f"The values have no len(). {KEEP_VALUES}")
 
     def __getitem__(self, index: object) -> NoReturn:
-        raise OnePassError(f"The values cannot be indexed. {_ADVICE}")
+        raise OnePassError(f"The values cannot be indexed. {KEEP_VALUES}")
 
     def __array__(self, *_: object, **__: object) -> NoReturn:
-        raise OnePassError(f"The values are not an array. {_ADVICE}")
+        raise OnePassError(f"The values are not an array. {KEEP_VALUES}")
 
     def __bool__(self) -> bool:
         return True  # no group is empty
@@ -56,9 +63,20 @@ class Values:
         return "<values, to be read once; list(values) shows them>"
 
 
+def _overtaken() -> NoReturn:
+    raise OnePassError(
+        f"The values have been used up by a loop inside their own loop. {KEEP_VALUES}"
+    )
+
+
+def _until_overtaken(stream: Iterator[Any]) -> Iterator[Any]:
+    with suppress(OnePassError):
+        yield from stream
+
+
 def one_pass(bundles: list[Bundle], starts: Sequence[int], mutable: bool) -> Iterator[Pair]:
     """Yield each group's first key and its Values. Values that can change are copies."""
-    groups: Iterator[Sequence[Any]] = zip(bundles, repeat(()))
+    groups: Iterator[list[Any]] = ([bundle, ()] for bundle in bundles)
     if len(starts) <= len(bundles):  # some group has several bundles
         groups = ([*bundles[start:stop], ()] for start, stop in pairwise(starts))
     flatten = chain.from_iterable

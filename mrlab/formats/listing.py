@@ -44,6 +44,11 @@ def _matches(name: str) -> list[Path]:
         found = [name]
     elif "\0" in name:
         found = []
+    elif "**" in name and "\n" not in name:
+        raise InputError(
+            f"Hadoop reads the ** in {brief(name)} as *, which is just one level of folders.\n"
+            f"Write a * for each level, or name the folder and set {_RECURSIVE!r} to True in conf."
+        )
     else:
         found = sorted({match for each in _choices(name) for match in glob.glob(each)})  # noqa: PTH207
     if not found:
@@ -92,7 +97,9 @@ def _missing(name: str) -> str:
     path = Path(name)
     neighbours = [] if "\0" in name else glob.glob(glob.escape(str(path.parent)) + "/*")  # noqa: PTH207
     hint = did_you_mean(path.name, (Path(each).name for each in neighbours))
-    if not hint and not path.suffix and "/" not in name:
+    if "\n" in name.strip():
+        hint = " A string names a file; to use it as lines of input, pass text.splitlines()."
+    elif not hint and not path.suffix and "/" not in name:
         hint = f" A string names a file; to use it as a line of input, write [{brief(name)}]."
     where = "" if path.is_absolute() else f" (looked in {Path.cwd()})"
     shown = repr(name) if len(name) < 300 else brief(name)

@@ -170,6 +170,7 @@ def _statement(tokens: list[Token], text: str) -> Tree:
 
 def _parse(tokens: list[Token], text: str, into: type[Tree] | None = None) -> Tree:
     _check_commas(tokens, text)
+    _check_quotes(tokens, text)
     parser = _Parser(dialect=Hive())
     try:
         tree = (parser.parse_into(into, tokens, text) if into else parser.parse(tokens, text))[0]
@@ -182,6 +183,14 @@ def _parse(tokens: list[Token], text: str, into: type[Tree] | None = None) -> Tr
         raise HiveError(message).at(text, token.start, token.end) from None
     assert tree is not None
     return tree
+
+
+def _check_quotes(tokens: list[Token], text: str) -> None:
+    """A query copied from slides often has typographic quotes, which sqlglot takes as letters."""
+    for token in tokens:
+        if token.token_type == TokenType.VAR and token.text[0] in "\u2018\u2019\u201c\u201d":
+            message = "This is a curly quote, as slides have them. Type a straight one: '"
+            raise HiveError(message).at(text, token.start, token.start)
 
 
 def _check_commas(tokens: list[Token], text: str) -> None:

@@ -1,6 +1,7 @@
 """The driver: it takes each statement through the parser, analyser, optimiser, planner and jobs."""
 
 import os
+import re
 import shutil
 import tempfile
 import weakref
@@ -10,7 +11,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from mrlab.errors import MRLabError, brief, did_you_mean
+from mrlab.errors import InputError, MRLabError, brief, did_you_mean
 from mrlab.hive import definitions, plan, writes
 from mrlab.hive.analyser import Analyser, Relation
 from mrlab.hive.jobs import Execution, Settings
@@ -22,6 +23,7 @@ from mrlab.hive.syntax import HiveError, Tree, blaming, mistake, only, parse, un
 from mrlab.hive.writes import Target
 from mrlab.job.job import MAX_REDUCERS
 
+_FILES = "A table reads only the files in its own folder, and they must be saved as UTF-8 text."
 _SETTINGS = {
     "hive.map.aggr": "map_side",
     "mapreduce.job.reduces": "reducers",
@@ -73,6 +75,9 @@ class Warehouse:
             raise HiveError("The statement is nested too deeply. Split it into several.") from None
         except (OSError, UnicodeError) as error:
             raise HiveError(f"The statement failed, and changed nothing: {error}.") from None
+        except InputError as error:  # its advice is about a reader's options, which a table lacks
+            cause = re.sub(r"(\n|Read it with).*", "", str(error)).strip()
+            raise HiveError(f"{cause}\n{_FILES}") from None
         except MRLabError as error:  # its message says all: leave out the frames that led to it
             raise error.with_traceback(None) from error.__cause__
         result.warehouse = self

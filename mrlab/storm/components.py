@@ -85,6 +85,12 @@ class Bolt:
                 f"Bolt {self.name!r} needs a function, or a class with an execute method, "
                 f"not {brief(self.code)}."
             )
+        for hook in ("prepare", "setup", "cleanup"):
+            if self.is_class and hasattr(self.code, hook):
+                raise JobError(
+                    f"Bolt {self.name!r} has a method {hook}, which would never be called. Set up "
+                    "in __init__(self), and read the last state from run.instances(name)."
+                )
         if not isinstance(self.window, Windowing | None):
             raise JobError(f"window must be tumbling(...) or sliding(...), not {self.window!r}.")
         if not isinstance(self.reads, Mapping) or not self.reads:

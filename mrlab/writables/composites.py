@@ -13,6 +13,12 @@ from mrlab.writables.scalars import SCALARS, python_twin
 
 _WHOLE = (int, Int, VInt)
 _FRACTIONAL = (float, Float)
+_JAVA_NAMES = {  # and the methods that do their work here
+    "compareTo": ("sort_key", "__lt__"),
+    "compare_to": ("sort_key", "__lt__"),
+    "hashCode": ("hash_code",),
+    "toString": ("__str__",),
+}
 
 
 def is_record(kind: type) -> bool:
@@ -43,6 +49,11 @@ class Layout:
             if len(fields) > 1
             else lambda value: tuple(getattr(value, name) for name in self.names)
         )
+        for java, ours in _JAVA_NAMES.items():
+            if self.overrides(java) and not any(map(self.overrides, ours)):
+                raise WritableError(
+                    f"{kind.__name__}.{java} would never be called. Define {' or '.join(ours)}."
+                )
 
     def fields(self, value: Any) -> tuple[Any, ...]:
         """Return the value's fields, each as the type that it is declared to be."""

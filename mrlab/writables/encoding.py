@@ -100,4 +100,16 @@ def to_text(value: Any) -> str:
     if isinstance(value, set | frozenset) and value:  # a set's own order differs between processes
         return "{" + ", ".join(sorted(map(repr, value))) + "}"
     twin = python_twin(value)
-    return str(value) if twin is value else to_text(twin)
+    if twin is not value:
+        return to_text(twin)
+    text = str(value.tolist() if hasattr(value, "tolist") else value)
+    return str(_without_arrays(value)) if "array(" in text else text
+
+
+def _without_arrays(value: Any) -> Any:
+    """Turn arrays into lists. numpy's own text rounds, breaks lines and leaves out the middle."""
+    if type(value) in (list, tuple):
+        return type(value)(map(_without_arrays, value))
+    if type(value) is dict:
+        return {key: _without_arrays(member) for key, member in value.items()}
+    return value.tolist() if hasattr(value, "tolist") else value

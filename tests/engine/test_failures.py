@@ -4,6 +4,7 @@ import collections
 import functools
 import heapq
 import itertools
+import operator
 import statistics
 import sys
 import traceback
@@ -249,3 +250,86 @@ def test_ever_larger_pairs_meet_the_memory_limit():
 
     error = failure(mrlab.Job(growing, conf={"mrlab.limit.memory.mb": 20}), ["one"] * 5)
     assert "had taken 20 MB of memory" in str(error)
+
+
+@pytest.mark.parametrize("values", [[1], [1, 2, 3], [[1], [2]]])
+@pytest.mark.parametrize("mappers", [1, 2])
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda values: [(a, b) for a in values for b in values],
+        lambda values: [(a, list(values)) for a in values.with_keys()],
+        lambda values: (1 in values, list(values)),
+    ],
+)
+def test_a_pass_that_would_get_only_some_values_is_refused(use, mappers, values):
+    job = mrlab.Job(reducer=lambda key, values: [(key, use(values))])
+    error = failure(job, [("k", value) for value in values], mappers=mappers)
+    assert "used up" in str(error)
+    assert "list(values)" in str(error)
+
+
+def test_a_loop_may_go_on_where_another_broke_off():
+    def join(key, values):
+        first, second = next(iter(values)), next(iter(values))
+        yield key, (first, second, list(values.with_keys()), next(values, "no more"))
+
+    run = mrlab.Job(reducer=join).run([("k", n) for n in range(4)], mappers=3)
+    assert run.output == [("k", (0, 1, [("k", 2), ("k", 3)], "no more"))]
+
+
+def takes_two(key, values):
+    yield next(values), next(values)
+
+
+@pytest.mark.parametrize(
+    ("reducer", "said"),
+    [
+        (takes_two, "yield next(values), next(values)"),
+        (takes_two, "nothing is left"),
+        (lambda key, values: values.sort(), "values = list(values)"),
+        (lambda key, values: values + 1, "values = list(values)"),
+        (lambda key, values, context: context.write(key, 1), "yield key, value"),
+        (lambda key, values, context: operator.setitem(context.conf, "n", 1), "use a counter"),
+    ],
+)
+def test_pythons_own_error_comes_with_a_next_step(reducer, said):
+    assert said in str(failure(WORD_COUNT.replace(reducer=reducer)))
+
+
+class Forgetful:
+    def map(self, offset, line):
+        pass
+
+    def cleanUp(self):
+        yield "lost", 1
+
+
+@pytest.mark.parametrize(
+    ("mapper", "said"),
+    [
+        (Forgetful, "Name it `cleanup`"),
+        (functools.partial(Forgetful), "Put its arguments in conf"),
+        (lambda key, value, ctx: None, "a parameter named `context`"),
+    ],
+)
+def test_a_mapper_that_is_nearly_right_is_told_what_to_change(mapper, said):
+    with pytest.raises(JobError, match=said):
+        mrlab.Job(mapper)
+
+
+def test_a_comparator_can_be_a_sort_key_or_a_group_key():
+    backwards = functools.cmp_to_key(lambda a, b: (a < b) - (a > b))
+    run = WORD_COUNT.replace(sort_key=backwards, group_key=backwards).run(PETS)
+    assert run.output == [("Pig", 1), ("Dog", 1), ("Cat", 2), ("Bird", 1)]
+
+
+def test_group_keys_that_cannot_be_compared_are_explained():
+    error = failure(WORD_COUNT.replace(group_key=lambda word: np.zeros(2)))
+    assert error.stage == "group_key"
+    assert "while grouping keys" in str(error)
+
+
+def test_an_old_setting_is_not_mistaken_for_another():
+    with pytest.raises(JobError, match="use the new name"):
+        mrlab.Job(conf={"mapred.reduce.tasks": 2})

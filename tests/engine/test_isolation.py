@@ -151,3 +151,17 @@ def test_a_task_cannot_change_conf():
 def test_a_plain_job_has_no_notes():
     assert WORD_COUNT.run(["a"]).trace.notes == []
     assert "mapper emitted nothing" in repr(mrlab.Job(lambda offset, line: None).run(["a"]))
+
+
+@pytest.mark.parametrize(("kind", "more"), [(set, {1}), (dict, {1: 1})])
+def test_a_lookup_tables_members_are_copied_and_keep_their_aliases(kind, more):
+    member = kind()
+    table = {"a": member, "b": member}
+
+    def mapper(offset, line):
+        before = len(member)
+        table["a"].update(more)
+        yield before, (len(table["b"]), len(member))
+
+    assert mrlab.Job(mapper).run(["x", "y"], mappers=2).output == [(0, (1, 1))] * 2
+    assert not member

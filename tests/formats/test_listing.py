@@ -49,3 +49,9 @@ def test_refusals(path, words):
 def test_recursion_is_asked_for():
     conf = Conf({"mapreduce.input.fileinputformat.input.dir.recursive": "true"})
     assert [file.name for file in list_files(["top"], conf)] == ["d.txt"]
+
+
+@pytest.mark.parametrize(("path", "said"), [("**/*.txt", "one level"), ("a\nb.", "splitlines")])
+def test_a_string_that_means_something_else_is_explained(path, said):
+    with pytest.raises(InputError, match=said):
+        list_files([path], Conf())

@@ -1,6 +1,7 @@
 import gzip
 import pickle
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -141,3 +142,19 @@ def test_the_getmerge_command(tmp_path):
     assert (tmp_path / "all").read_bytes() == b"a\nb\n"
     again = CliRunner().invoke(main, command)
     assert (again.exit_code, "already exists" in again.output) == (1, True)
+
+
+def test_an_array_is_written_whole_and_on_one_line(tmp_path):
+    array = np.arange(2000) / 7
+    pairs = [(1, array), (2, {"sums": [array]})]
+    expected = f"1\t{array.tolist()}\n2\t{ {'sums': [array.tolist()]} }\n"
+    assert part(tmp_path, pairs, "text").read_text() == expected
+
+
+def test_an_object_with_no_text_of_its_own_is_refused(tmp_path):
+    class Node:
+        pass
+
+    with pytest.raises(mrlab.MRLabError, match="give it a __str__"):
+        mrlab.Job().run([(1, Node())]).save(tmp_path / "out")
+    assert not (tmp_path / "out").exists()

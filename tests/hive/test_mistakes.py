@@ -112,3 +112,10 @@ def test_a_garbled_query_gets_an_answer_or_a_clear_error(shared, query, other, r
     with suppress(HiveError):
         result = shared.sql(" ".join(words))
         assert all(len(row) == len(result.columns) for row in result.rows)
+
+
+def test_a_curly_quote_is_named(shared):
+    with pytest.raises(HiveError, match="curly quote") as caught:
+        shared.sql("SELECT \u2018a b\u2019")
+    assert caught.value.column == 8
+    assert shared.sql("SELECT '\u2018a\u2019'").rows == [("\u2018a\u2019",)]

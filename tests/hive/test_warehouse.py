@@ -207,3 +207,12 @@ def test_too_many_partitions_are_refused(warehouse):
     with pytest.raises(HiveError, match="1,001 partitions"):
         rows = ", ".join(f"('a', 1, 1, {shard})" for shard in range(1001))
         warehouse.sql(f"INSERT INTO visits PARTITION (day = 'x', shard) VALUES {rows}")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_file_in_another_encoding_gets_advice_that_a_table_can_follow(tmp_path, encoding):
+    (tmp_path / "menu.txt").write_text("caf\xe9", encoding=encoding)
+    create = f"CREATE EXTERNAL TABLE menu (dish STRING) LOCATION {quoted(tmp_path)}"
+    with pytest.raises(HiveError, match=r"(?s)menu\.txt.*saved as UTF-8") as caught:
+        Warehouse().sql(f"{create}; SELECT * FROM menu")
+    assert "encoding=" not in str(caught.value)

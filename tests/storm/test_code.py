@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from mrlab.errors import TaskError
+from mrlab.errors import JobError, TaskError
 from mrlab.storm import Bolt, Fail, Spout, Topology, tumbling
 
 
@@ -86,3 +86,15 @@ def test_each_task_gets_its_own_copy_of_a_tuple():
     result = run(grow, source, tasks=2)
     assert result.emitted("work") == [([1, 2],), ([1, 2],)]
     assert (source, result.emitted("words")) == ([[1]], [([1],)])
+
+
+def test_a_method_that_would_never_be_called_is_refused():
+    class Total:
+        def execute(self, word):
+            pass
+
+        def cleanup(self):
+            yield "lost"
+
+    with pytest.raises(JobError, match="cleanup, which would never be called"):
+        run(Total)

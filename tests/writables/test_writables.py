@@ -263,3 +263,19 @@ def test_sizes_without_a_writable_are_labelled_estimates():
     assert w.all_writable([1, ("a", Date(1, 1))])
     assert not w.all_writable([("a", [1])])
     assert w.sizes([[1, 2], {"a": 1}, object()]) == [20, 14, 8]
+
+
+def test_a_java_method_is_refused_unless_its_twin_is_there():
+    @dataclass(frozen=True)
+    class Year:
+        number: int
+
+        def compareTo(self, other):
+            return other.number - self.number
+
+    class Ordered(Year):
+        def __lt__(self, other):
+            return self.compareTo(other) < 0
+
+    assert "Define sort_key or __lt__" in str(failure(mrlab.Job(), [(Year(1), 1)]))
+    assert mrlab.Job().run([(Ordered(1), 1), (Ordered(2), 2)]).output[0][1] == 2
