@@ -18,7 +18,7 @@ from mrlab.engine.limits import DEFAULT_PAIRS, PAIRS
 from mrlab.errors import brief, plural
 from mrlab.streaming.command import Launch, resolve
 from mrlab.streaming.process import OUT, Process
-from mrlab.streaming.protocol import LineCutter
+from mrlab.streaming.protocol import LineCutter, lines_in
 from mrlab.streaming.stderr import Log
 from mrlab.streaming.surroundings import environment, task_folder
 from mrlab.writables import utf8
@@ -46,7 +46,7 @@ class Program:
 
     def pipe(
         self, lines: Iterable[str], context: Context, *more: str
-    ) -> Generator[list[str], None, None]:
+    ) -> Generator[str, None, None]:
         """Run once on all the lines, and yield the printed lines in batches, some of them empty."""
         with ExitStack() as stack:
             stdin = stack.enter_context(tempfile.TemporaryFile(buffering=0))
@@ -69,7 +69,7 @@ class Program:
 
             log = Log(context, heard)
             for printed in _listen(process, log, context):
-                yield printed if heard else []
+                yield printed if heard else ""
             running.close()
             if process.timed_out or (process.status and context.conf.get_bool(_MUST_SUCCEED, True)):
                 raise _failure(process, launch, log.lines(), stdin, context)
@@ -83,20 +83,20 @@ def _fill(stdin: IO[bytes], lines: Iterator[str]) -> None:
             buffered.write(utf8(batch))
 
 
-def _listen(process: Process, log: Log, context: Context) -> Iterator[list[str]]:
+def _listen(process: Process, log: Log, context: Context) -> Iterator[str]:
     limit = context.conf.get_int(PAIRS, DEFAULT_PAIRS)
     out, err = LineCutter(), LineCutter()
     position = unprompted = 0
     weighed = time.monotonic()
     for chunk in process.chunks(_timeout(context)):
-        printed = []
+        printed = ""
         if chunk and chunk[0] == OUT:
             printed = out.add(chunk[1])
         elif chunk:
-            log.add(err.add(chunk[1]))
+            log.add(lines_in(err.add(chunk[1])))
         if position != process.bytes_read:
             position, unprompted = process.bytes_read, 0
-        unprompted += len(printed)
+        unprompted += printed.count("\n")
         if unprompted > limit:
             raise Runaway(
                 f"printed more than {limit:,} lines without reading any.",

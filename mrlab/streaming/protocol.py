@@ -9,7 +9,9 @@ from typing import Any
 from mrlab.errors import JobError
 from mrlab.inputs.base import Pair
 from mrlab.settings import Conf
-from mrlab.writables import to_text
+from mrlab.writables import to_text, utf8
+
+_NOT_TAB_OR_LF = bytes(set(range(256)) - set(b"\t\n"))
 
 
 @dataclass(frozen=True)
@@ -51,17 +53,31 @@ class Protocol:
                 rest = f"\n{start}".join(map(_text, values))
             yield f"{start}{rest}\n"
 
-    def pairs(self, lines: list[str]) -> Iterable[Pair]:
+    def pairs(self, text: str) -> Iterable[Pair]:
         """Cut each line after its key fields. A line with too few is all key.
 
-        >>> list(Protocol(output_separator=".", key_fields=2).pairs(["a.b.c.d", "a.b"]))
+        >>> list(Protocol(output_separator=".", key_fields=2).pairs("a.b.c.d\\na.b\\n"))
         [('a.b', 'c.d'), ('a.b', '')]
         """
         separator, count = self.output_separator, self.key_fields
+        if count == 1 and separator == "\t" and _one_tab_each(text):  # the usual case, done quickly
+            fields = iter(text.replace("\t", "\n").split("\n"))
+            return zip(fields, fields)
+        lines = lines_in(text)
         if count == 1:
             return map(itemgetter(0, 2), map(str.partition, lines, repeat(separator)))
         rows = map(str.split, lines, repeat(separator), repeat(count))
         return ((separator.join(row[:count]), "".join(row[count:])) for row in rows)
+
+
+def lines_in(text: str) -> list[str]:
+    """Return the lines of a text in which each ends with LF."""
+    return text.split("\n")[:-1]
+
+
+def _one_tab_each(text: str) -> bool:
+    marks = utf8(text).translate(None, _NOT_TAB_OR_LF)
+    return marks == b"\t\n" * (len(marks) // 2)
 
 
 def _text(value: Any) -> str:
@@ -74,20 +90,20 @@ class LineCutter:
 
     >>> cutter = LineCutter()
     >>> cutter.add(b"Cat\\r"), cutter.add(b"\\nDog\\nP"), cutter.add(b"ig"), cutter.add(b"")
-    ([], ['Cat', 'Dog'], [], ['Pig'])
+    ('', 'Cat\\nDog\\n', '', 'Pig\\n')
     """
 
     def __init__(self) -> None:
         self._pending = bytearray()
 
-    def add(self, data: bytes) -> list[str]:
-        """Return the lines that are now whole. Empty `data` means that no more will come."""
+    def add(self, data: bytes) -> str:
+        """Return the lines that are now whole, each with LF. Empty `data` is the end."""
         end = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1
         if data and not end:
             self._pending += data
-            return []
+            return ""
         text = (self._pending + data[:end]).decode("utf-8", "surrogateescape")
         self._pending = bytearray(data[end:])
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
-        return text.removesuffix("\n").split("\n") if text else []
+        return text if not text or text.endswith("\n") else text + "\n"

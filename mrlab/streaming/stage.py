@@ -15,7 +15,7 @@ from mrlab.errors import JobError, brief, plural
 from mrlab.inputs.base import Pair, Records
 from mrlab.streaming.command import split_words
 from mrlab.streaming.piping import Program
-from mrlab.streaming.protocol import Protocol
+from mrlab.streaming.protocol import Protocol, lines_in
 
 IGNORE_KEY = "stream.map.input.ignoreKey"
 
@@ -83,7 +83,7 @@ class _ScriptPartitioner(UserPartitioner):
             answers: list[str] = []
             with closing(self._program.pipe(lines, context, str(reducers))) as batches:
                 for batch in batches:
-                    answers += batch
+                    answers += lines_in(batch)
                     if len(answers) > len(keys):
                         break
             if len(answers) != len(keys):
