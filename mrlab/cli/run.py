@@ -23,7 +23,8 @@ from mrlab.streaming.generic import job_conf, read_settings
 Runnable = Job | Chain | Loop
 
 _MODULE = "mrlab_job"  # not "__main__", so that the file's own driver stays quiet
-_STAGES = ("mapper", "reducer", "combiner", "partitioner")
+_STAGES = {"mapper": "map", "reducer": "reduc", "combiner": "combin", "partitioner": "partition"}
+_ARGUMENTS = (*_STAGES, "reducers", "sort_key", "group_key", "conf")
 
 
 @click.command("run")
@@ -87,9 +88,22 @@ def _find_job(names: Mapping[str, Any], file: Path) -> Runnable:
         return jobs.get("job") or jobs.popitem()[1]
     if jobs:
         raise JobError(f"{file.name} defines {', '.join(jobs)}. Call the one to run `job`.")
-    if stages := {role: names[role] for role in _STAGES if role in names}:
-        return Job(**stages)
-    raise JobError(f"{file.name} defines no job. Add a line: job = mrlab.Job(mapper, reducer)")
+    if not any(role in names for role in _STAGES):
+        raise JobError(f"{file.name} defines no job. Add a line: job = mrlab.Job(mapper, reducer)")
+    _refuse_near_misses(names, file)
+    return Job(**{name: names[name] for name in _ARGUMENTS if name in names})
+
+
+def _refuse_near_misses(names: Mapping[str, Any], file: Path) -> None:
+    """A stage under another name would give way to the identity, and nobody would be told."""
+    own = [name for name, value in names.items() if getattr(value, "__module__", "") == _MODULE]
+    for role, stem in _STAGES.items():
+        for name in own:
+            if role not in names and name not in _ARGUMENTS and stem in name.lower():
+                raise JobError(
+                    f"{file.name} defines `{name}` but no `{role}`. Rename it, or say what "
+                    "to run with a line such as: job = mrlab.Job(mapper, reducer)"
+                )
 
 
 def _input_format(names: Mapping[str, Any], file: Path) -> Any:

@@ -43,14 +43,16 @@ def _status(status: int, kind: type[MRLabError]) -> Iterator[None]:
 
 @contextmanager
 def tidy_when_killed() -> Iterator[None]:
-    """Treat `kill` like Ctrl-C, so that the job stops its tasks and removes its half an output."""
-    before = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    interrupt = signal.signal(signal.SIGINT, signal.default_int_handler)
+    """Treat `kill` and a closed terminal like Ctrl-C, so that the job stops and tidies up."""
+    before = {signal.SIGINT: signal.signal(signal.SIGINT, signal.default_int_handler)}
+    for number in {signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)}:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as it is under nohup
+            before[number] = signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, before)
-        signal.signal(signal.SIGINT, interrupt)
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def summarise(run: Run, output: str) -> None:

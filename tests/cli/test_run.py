@@ -1,3 +1,4 @@
+import signal
 import sys
 from pathlib import Path
 
@@ -115,3 +116,26 @@ def test_an_existing_output_is_kept():
     run(FUNCTIONS)
     assert "already exists" in run(FUNCTIONS, "-D", "weight=9", status=4)
     assert output() == ["a\t2\nb\t1\n"]
+
+
+def test_a_file_may_set_any_argument_of_a_job():
+    run(FUNCTIONS + "reducers = 2\nconf = {'weight': 3}")
+    assert output() == ["a\t6\n", "b\t3\n"]
+
+
+@pytest.mark.parametrize("name", ["reduce", "Reducer", "my_reducer"])
+def test_a_stage_under_another_name_is_not_passed_over(name):
+    said = run(FUNCTIONS.replace("def reducer", f"def {name}"), status=1)
+    assert f"defines `{name}` but no `reducer`" in said
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="only POSIX has a hang-up signal")
+@pytest.mark.parametrize(("handler", "left"), [(signal.SIG_DFL, []), (signal.SIG_IGN, ["out"])])
+def test_a_closed_terminal_leaves_nothing_but_nohup_carries_on(handler, left):
+    source = "import signal\ndef mapper(offset, line): signal.raise_signal(signal.SIGHUP)"
+    before = signal.signal(signal.SIGHUP, handler)
+    try:
+        run(source, status=0 if left else 1)
+    finally:
+        signal.signal(signal.SIGHUP, before)
+    assert [path.name for path in Path().iterdir() if path.is_dir()] == left
