@@ -74,7 +74,9 @@ def as_items(result: Any) -> list[Any]:
     """Make any result a list: a run's or a dict's pairs, the rows of a list, or the one value."""
     if isinstance(result, Run):
         return result.output
-    if isinstance(result, Mapping):
+    if hasattr(result, "itertuples"):  # a DataFrame
+        return list(result.itertuples(index=False, name=None))
+    if hasattr(result, "items"):  # a dict or a Series
         return list(result.items())
     if isinstance(result, Set):
         return sorted(result, key=repr)

@@ -42,7 +42,7 @@ class Exercise(Checked):
         run: Callable[[Any, Data], Any] | None = None,
         result: Callable[[Run], Any] | None = None,
         ordered: bool = False,
-        reducers: Sequence[int] = (),
+        reducers: int | Sequence[int] = (),
         valid: Callable[[Data], object] | None = None,
         seconds: float = 5,
     ) -> None:
@@ -54,6 +54,7 @@ class Exercise(Checked):
             raise JobError(
                 "With run=, your function runs the answer: leave out job= and reducers=."
             )
+        reducers = [reducers] if isinstance(reducers, int) else reducers
         for count in reducers:
             check_whole("each of reducers", count)
         self.inputs = _checked_inputs(inputs)

@@ -91,8 +91,10 @@ class Sitting:
         right = self.case(case.outcome.records, rung.below) if rung.below else None
         found = [(case, right if right and right.is_right else None)]
 
-        def test(records: list[Record]) -> tuple[Case, Case | None] | None:
-            if not self._is_valid(records):
+        header = self._header(case)
+
+        def test(body: list[Record]) -> tuple[Case, Case | None] | None:
+            if not self._is_valid(records := header + body):
                 return None
             wrong, right = self.case(records, rung.conditions), None
             if wrong.is_right or wrong.outcome.failed_in != case.outcome.failed_in:
@@ -108,10 +110,21 @@ class Sitting:
 
         is_dear = self.driver is None or any(map(has_scripts, self._jobs))
         with suppress(OutOfTime):  # on part of an input, a loop may have no reason to stop
-            shrink(case.outcome.records, found[0], test, tries=25 if is_dear else 120)
+            shrink(
+                case.outcome.records[len(header) :], found[0], test, tries=25 if is_dear else 120
+            )
         case, right = found[-1]
         case.cause = rung.cause if right else ""
         return case, right
+
+    def _header(self, case: Case) -> list[Record]:
+        """Return the first line, if the statement takes it for a header. Shrinking must keep it."""
+        first, *rest = case.outcome.records
+        if first.among.are_lines and rest and rest[-1].origin is first.origin:
+            with suppress(Exception):
+                if self._read([first])[1] == [] and self._read(rest)[1] != case.expected:
+                    return [first]
+        return []
 
     def _read(self, records: Sequence[Record]) -> tuple[Data, list[Any] | None]:
         """Return an input's data and expected result, which many runs in a row ask for."""

@@ -207,3 +207,28 @@ def test_a_question_holds_no_readable_answer():
 def test_a_lecturers_slips(make, sentence):
     with pytest.raises(JobError, match=sentence):
         make()
+
+
+def test_a_statement_may_be_written_with_pandas():
+    import pandas as pd
+
+    def series(lines):
+        return pd.Series(" ".join(lines).split()).value_counts()
+
+    for statement in series, lambda lines: series(lines).reset_index():
+        exercise = Exercise("Words", [LINES], statement)
+        assert exercise.judge(COUNT)
+        assert not exercise.judge(Job(p.words))
+
+
+def test_the_smallest_case_keeps_a_header_that_the_statement_skips():
+    exercise = Exercise("Words", [["header", *LINES]], lambda lines: counts(lines[1:]))
+    doubled = Job(lambda offset, line: [(word, 2) for word in line.split() if offset], p.add)
+    verdict = said(exercise, doubled)
+    assert "expected 1, got 2" in verdict
+    assert "#1 header" in verdict
+    assert "#3" not in verdict
+
+
+def test_one_number_of_reducers_needs_no_list():
+    assert words(reducers=3, result=lambda run: run.output * (len(run.parts) == 3)).judge(COUNT)
