@@ -14,7 +14,7 @@ from itertools import chain, islice
 from typing import Any
 
 from mrlab.diagnosis.findings import Example
-from mrlab.diagnosis.sample import Cut, Record, even_cuts, origins_of, read_sample
+from mrlab.diagnosis.sample import ChosenSplit, Cut, Record, even_cuts, origins_of, read_sample
 from mrlab.diagnosis.shrink import shrink
 from mrlab.diagnosis.story import disputed, groups_behind, records_behind
 from mrlab.diagnosis.trial import Conditions, Filter, Outcome, attempt, has_scripts
@@ -114,8 +114,11 @@ class Bench:
                     return one, other
             return None
 
-        behind = _records_in_dispute(left, right)
-        start = (test(behind) if 0 < len(behind) < len(left.records) else None) or example
+        guesses = [_records_in_dispute(left, right)]
+        if self.frugal and left.conditions.cuts != right.conditions.cuts:
+            guesses.insert(0, _first_records(right))  # a script's pairs do not trace to records
+        smaller = (test(some) for some in guesses if 0 < len(some) < len(left.records))
+        start = next(filter(None, smaller), example)
         return shrink(start[0].records, start, test, tries=14 if self.frugal else 250)
 
     def _rounding(self, left: Outcome, right: Outcome) -> bool:
@@ -194,6 +197,11 @@ def _groups_in_dispute(left: Outcome, right: Outcome, most: int = 20) -> list[An
 
 def _records_in_dispute(left: Outcome, right: Outcome) -> list[Record]:
     return records_behind(right if left.error else left, _groups_in_dispute(left, right, 1))
+
+
+def _first_records(outcome: Outcome) -> list[Record]:
+    splits = (split for split in outcome.splits if isinstance(split, ChosenSplit))
+    return [record for split in splits for record in split.records[:2]]
 
 
 def _origins_behind(left: Outcome, right: Outcome) -> int:

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from mrlab.diagnosis.bench import PLAIN, Bench
 from mrlab.diagnosis.findings import Example, Finding
 from mrlab.diagnosis.story import identity
-from mrlab.diagnosis.trial import Outcome
+from mrlab.diagnosis.trial import Outcome, has_scripts
 from mrlab.diagnosis.wording import named, sentence, times
 from mrlab.errors import brief
 from mrlab.inputs.base import Pair
+from mrlab.job import Job
 from mrlab.job.outputs import same
 from mrlab.views.labels import label, listed
 
@@ -133,6 +134,11 @@ def _what_it_does(example: Example, on_all: Outcome) -> tuple[str, str]:
             else "emits what the reducer cannot use."
         )
         return did, "It must take any part of a key's values, and emit values of the same form."
+    if _swallows_last(on_all):
+        return (
+            "never prints the last key that it reads, so each of its runs loses one.",
+            "After the loop, print the last key's result too, whenever there was any input.",
+        )
     if any(not call.made for call in calls):
         return (
             "drops a key after seeing only some of its values. Other map tasks may hold more.",
@@ -162,6 +168,14 @@ def _what_it_does(example: Example, on_all: Outcome) -> tuple[str, str]:
         "Combine only with an operation whose grouping does not matter, such as a sum, a maximum "
         "or a union. Leave the last step, such as dividing or formatting, to the reducer.",
     )
+
+
+def _swallows_last(outcome: Outcome) -> bool:
+    """Say whether a script's last key, and only that, is missing from every pass."""
+    calls = list(_calls(outcome))
+    last = dict(calls)
+    is_script = outcome.run and has_scripts(Job(combiner=outcome.run.job.combiner))
+    return bool(is_script and calls) and all((c is last[step]) != bool(c.made) for step, c in calls)
 
 
 def _changes(call: _Call) -> bool:

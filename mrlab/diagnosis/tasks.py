@@ -12,6 +12,11 @@ from mrlab.errors import plural
 from mrlab.job.outputs import unmatched
 
 _COUNTERS = "For a total, use a counter: context.count(group, name), and read it after the run."
+_ALONE = (
+    "Make each record stand alone. To skip a header, test the line itself, or whether its offset "
+    "is 0."
+)
+_EXIT_FAILS = "stream.non.zero.exit.is.failure"
 
 
 def find_splits(bench: Bench) -> Finding | None:
@@ -21,37 +26,48 @@ def find_splits(bench: Bench) -> Finding | None:
     if example is None:
         return None
     left, right = example = _from_the_top(bench, example)
+    words = "The answer depends on how the input is cut into splits.", *_why(bench, left, right)
+    return Finding.of("splits", example, (map_tasks(left), map_tasks(right)), words)
+
+
+def _why(bench: Bench, left: Outcome, right: Outcome) -> tuple[str, str]:
+    """Return the cause and the fix of a mapper that is right only with the first run's splits."""
     assert left.run and right.run
     mapper = next((split.mapper for split in right.splits if split.mapper), bench.job.mapper)
     who = named("mapper", mapper) if len(left.splits) == 1 else "the mapper"
+    if bench.frugal and right.failed_in == "mapper":
+        lenient = bench.job.replace(conf={**(bench.job.conf or {}), _EXIT_FAILS: False})
+        if not answers_differ(left, attempt(lenient, right.records, right.conditions)):
+            return (
+                f"{sentence(who)} prints the right lines, but its exit status is not 0 on some "
+                "splits, as grep's is when nothing matches. That fails the task.",
+                f"Have it exit with 0, or set {_EXIT_FAILS} to false.",
+            )
+    loses_a_start = right.failed_in == "mapper" or _emitted(right) < _emitted(left)
     if names := changed_names([*left.run.map_tasks, *right.run.map_tasks]):
-        cause = (
+        return (
             f"{sentence(who)} changes {and_list(names)} and counts on the change in later records. "
-            "Map tasks run on different machines, so each starts from its own fresh copy."
+            "Map tasks run on different machines, so each starts from its own fresh copy.",
+            _ALONE
+            if loses_a_start
+            else f"Send what must be shared through the shuffle, under one key. {_COUNTERS}",
         )
-        fix = f"Send what must be shared through the shuffle, under one key. {_COUNTERS}"
-    elif inspect.isclass(mapper) or bench.frugal:
-        cause = (
-            f"{sentence(who)} remembers something from one record to the next, but each map task "
-            "starts afresh and sees only its own split. "
+    if not (inspect.isclass(mapper) or bench.frugal):
+        return (
+            f"What {who} emits for a record depends on which task reads it.",
+            "Work from the record alone. An offset is the same however the file is cut.",
         )
-        if right.failed_in == "mapper" or _emitted(right) < _emitted(left):
-            cause += "The first record of a split is seldom the first of the file."
-            fix = (
-                "Make each record stand alone. To skip a header, test the line itself, or whether "
-                "its offset is 0."
-            )
-        else:
-            cause += "What it works out is true of that split, not of the whole input."
-            fix = (
-                "Have each task emit a partial result that the reducer can finish, such as a sum "
-                "and a count in place of a mean, and make sure that the reducer does finish it."
-            )
-    else:
-        cause = f"What {who} emits for a record depends on which task reads it."
-        fix = "Work from the record alone. An offset is the same however the file is cut."
-    summary = "The answer depends on how the input is cut into splits."
-    return Finding.of("splits", example, (map_tasks(left), map_tasks(right)), (summary, cause, fix))
+    cause = (
+        f"{sentence(who)} remembers something from one record to the next, but each map task "
+        "starts afresh and sees only its own split. "
+    )
+    if loses_a_start:
+        return cause + "The first record of a split is seldom the first of the file.", _ALONE
+    return (
+        cause + "What it works out is true of that split, not of the whole input.",
+        "Have each task emit a partial result that the reducer can finish, such as a sum "
+        "and a count in place of a mean, and make sure that the reducer does finish it.",
+    )
 
 
 def _from_the_top(bench: Bench, example: Example) -> Example:

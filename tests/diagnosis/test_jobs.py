@@ -20,3 +20,15 @@ def test_a_wrong_job_gets_its_own_cause_on_a_few_records(name):
     assert [finding.kind for finding in mistakes] == kinds.split(), report
     assert words in " ".join(str(report).split()), report
     assert all(1 <= len(finding.inputs) <= 4 for finding in mistakes), report
+
+
+def test_a_flag_for_the_header_gets_advice_on_headers():
+    seen = []
+
+    def mapper(offset, line):
+        if seen:
+            yield line, 1
+        seen.append(line)
+
+    [finding] = mrlab.diagnose(mrlab.Job(mapper), ["name", "a", "b", "c"]).findings
+    assert "To skip a header" in finding.fix

@@ -61,3 +61,22 @@ def test_a_reducer_that_takes_the_first_count_for_one_breaks_under_a_combiner():
 def test_a_script_that_skips_its_first_line():
     mapper = script(MAPPER.replace("\n", "\ninput()\n", 1))
     assert kinds(Job(mapper, p.count)) == ["splits"]
+
+
+def test_a_combiner_that_swallows_its_last_group_is_not_called_a_filter():
+    job = Job(script(MAPPER), reducer(), combiner=reducer(last="and False"))
+    [finding] = mrlab.diagnose(job, p.PETS).findings
+    assert "After the loop" in finding.fix
+
+
+def test_a_mapper_that_exits_as_grep_does_is_not_said_to_remember():
+    grep = script("import sys; sys.exit('x' not in sys.stdin.read() or print('x'))")
+    [finding] = mrlab.diagnose(Job(grep, reducers=0), ["x", "a", "b", "c"]).findings
+    assert "exit status" in finding.cause
+
+
+def test_a_script_that_skips_a_header_is_shown_on_a_few_records():
+    skips = script("import sys; sys.stdout.writelines(sys.stdin.readlines()[1:])")
+    [finding] = mrlab.diagnose(Job(skips, reducers=0), mrlab.dataset("people.csv")).findings
+    assert len(finding.inputs) == 2
+    assert "header" in finding.fix
