@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from mrlab.cluster.machines import Cluster
 from mrlab.cluster.mishaps import Mishaps
+from mrlab.errors import JobError, brief
 
 Kind = Literal["map", "reduce"]
 Outcome = Literal["running", "succeeded", "failed", "killed", "lost"]
@@ -84,6 +85,8 @@ class Schedule:
 
     def count(self, kind: Kind) -> int:
         """Return the number of "map" or "reduce" tasks."""
+        if kind not in ("map", "reduce"):
+            raise JobError(f'A task\'s kind is "map" or "reduce", not {brief(kind)}.')
         return sum(task.kind == kind for task in self.tasks)
 
     def waves(self, kind: Kind) -> int:

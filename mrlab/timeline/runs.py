@@ -88,6 +88,11 @@ def estimate(
     """
     _check(sample)
     check_whole("slots", slots)
+    if len(sample.history) > 1:
+        raise JobError(
+            "This run read another job's output, so its size is not that of the sample. Estimate "
+            "run.history[0], or save the earlier job's output and run this job on that."
+        )
     counters = sample.counters
     read = sum(task.split.length for task in sample.map_tasks)
     if not read or not counters["MAP_INPUT_RECORDS"]:

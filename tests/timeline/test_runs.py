@@ -71,3 +71,15 @@ def test_mistakes_are_explained(tmp_path):
         mrlab.Job(lambda offset, line: 1 / 0).run(LINES)
     with pytest.raises(JobError, match="This run failed"):
         mrlab.simulate(caught.value.run)
+
+
+def test_a_chain_is_not_sized_as_if_its_last_job_read_the_input():
+    run = mrlab.Chain(mrlab.Job(), mrlab.Job()).run(["a line"])
+    with pytest.raises(JobError, match="another job's output"):
+        mrlab.estimate(run, "1 GB")
+    assert mrlab.estimate(run.history[0], "1 GB").maps == 8
+
+
+def test_waves_of_an_unknown_kind_are_refused():
+    with pytest.raises(JobError, match="not 'reducer'"):
+        mrlab.simulate(mrlab.Job().run(["a"])).waves("reducer")
