@@ -14,7 +14,7 @@ KEEP_VALUES = (
     "To keep them, start with: values = list(values)"
 )
 
-_MAX_FRAMES = 5
+_FRAMES_SHOWN = 5
 _HINTS = {  # for Python's own errors, where they speak of mrlab's classes
     "'Values'": f"The values are not a list or a number. {KEEP_VALUES}",
     "Context.write() missing": "To emit a pair, write: yield key, value",
@@ -92,7 +92,7 @@ def explain(error: BaseException, role: str, name: str, place: str) -> TaskError
 def _student_lines(error: BaseException) -> list[str]:
     frames = [f for f in traceback.extract_tb(error.__traceback__) if is_student_file(f.filename)]
     lines = []
-    for frame in frames[-_MAX_FRAMES:]:
+    for frame in frames[-_FRAMES_SHOWN:]:
         file = Path(frame.filename)
         in_cell = file.stem.isdigit() or file.name.startswith("<")
         lines.append(f"In `{frame.name}`, {'' if in_cell else f'{file.name} '}line {frame.lineno}:")

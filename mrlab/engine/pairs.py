@@ -106,8 +106,8 @@ class Emitted(ABC):
         return range(self.ends[record], self.ends[record + 1] if finished else len(self))
 
 
-class Output(Emitted):
-    """Pairs as a column of keys and a column of values."""
+class Written(Emitted):
+    """Pairs just as they came, in a column of keys and a column of values."""
 
     def __init__(self) -> None:
         super().__init__()

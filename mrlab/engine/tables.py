@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import chain, pairwise, repeat
 from typing import TYPE_CHECKING, Any
 
-from mrlab.engine.pairs import Buffer, Emitted, Output, key_of
+from mrlab.engine.pairs import Buffer, Emitted, Written, key_of
 from mrlab.engine.trace import Trace
 from mrlab.engine.trail import Trail
 from mrlab.errors import JobError, brief
@@ -68,7 +68,7 @@ def _series(column: list[Any]) -> "pd.Series[Any]":
 def _columns(pairs: Emitted) -> dict[str, Sequence[Any]]:
     if isinstance(pairs, Buffer):
         return {"key": list(map(key_of, pairs.order)), "value": pairs.values}
-    assert isinstance(pairs, Output)
+    assert isinstance(pairs, Written)
     return {"key": pairs.keys, "value": pairs.values}
 
 

@@ -17,7 +17,7 @@ from typing import Any
 from mrlab.engine.attempt import Attempt
 from mrlab.engine.failures import as_pair, not_a_pair
 from mrlab.engine.limits import Watch
-from mrlab.engine.pairs import Buffer, Bundle, Output, bundle_each
+from mrlab.engine.pairs import Buffer, Bundle, Written, bundle_each
 from mrlab.engine.segments import EMPTY, Segment, group_starts
 from mrlab.engine.spills import combines_at_merge, spill_bounds
 from mrlab.engine.trace import CombinePass, MapTask, ReduceTask, Spill
@@ -61,7 +61,7 @@ def map_split(task: MapTask, attempt: Attempt) -> None:
     mapper = attempt.plan.mapper_for(task.split)
     task.records = task.split.read()
     if attempt.plan.reducers == 0:
-        task.emitted = task.output = Output()
+        task.emitted = task.output = Written()
         attempt.call(mapper, task.records, write, task.output)
     else:
         task.emitted = Buffer()
@@ -105,7 +105,7 @@ def collect(calls: Calls, buffer: Buffer, watch: Watch) -> None:
         ends.append(len(order))
 
 
-def write(calls: Calls, output: Output, watch: Watch) -> None:
+def write(calls: Calls, output: Written, watch: Watch) -> None:
     """Keep pairs just as they come: from a combiner, a reducer, or the mapper of a map-only job."""
     keys, values, ends = output.keys, output.values, output.ends
     plain_key = plain_value = None

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from mrlab.engine.counters import Counters, Name
-from mrlab.engine.pairs import Buffer, Bundle, Emitted, Output
+from mrlab.engine.pairs import Buffer, Bundle, Emitted, Written
 from mrlab.engine.segments import EMPTY, Segment
 from mrlab.engine.spills import merged_early
 from mrlab.errors import JobError, plural
@@ -27,8 +27,8 @@ class Task(ABC):
 
     kind: ClassVar[str]  # "map" or "reduce"
     number: int
-    output: Output = field(default_factory=Output, init=False)  # its part, if it writes one
-    named: dict[str, Output] = field(default_factory=dict, init=False)
+    output: Written = field(default_factory=Written, init=False)  # its part, if it writes one
+    named: dict[str, Written] = field(default_factory=dict, init=False)
     counts: dict[tuple[str, str], int] = field(default_factory=dict, init=False)
     changed: list[str] = field(default_factory=list, init=False)  # shared names that it changed
     read_reducers: bool = field(default=False, init=False)
@@ -71,7 +71,7 @@ class CombinePass:
     number: int
     spill: Spill | None
     groups: Segment
-    output: Output = field(default_factory=Output)
+    output: Written = field(default_factory=Written)
     segment: Segment = EMPTY  # the output again: bundle n holds pair n
 
 
@@ -82,7 +82,7 @@ class MapTask(Task):
     kind = "map"
     split: Split
     records: Records = field(default=EMPTY, init=False)
-    emitted: Emitted = field(default_factory=Output, init=False)
+    emitted: Emitted = field(default_factory=Written, init=False)
     spills: list[Spill] = field(default_factory=list, init=False)
     combines: list[CombinePass] = field(default_factory=list, init=False)
     segments: list[Segment] = field(default_factory=list, init=False)

@@ -20,7 +20,7 @@ from fastavro.read import SchemaResolutionError
 from mrlab.errors import InputError, OutputError, brief
 from mrlab.formats.avro_schemas import PAIR, check_finite, exported, importer, record_schema
 from mrlab.formats.codecs import BZIP2, Codec, inflate, unsnappy
-from mrlab.formats.reading import Budget, Buffer, Cursor, Damage, Inflation
+from mrlab.formats.reading import Cursor, Damage, FileBytes, Inflation, InflationBudget
 from mrlab.formats.shapes import Shape, shape_of
 
 MAGIC = b"Obj\x01"
@@ -51,7 +51,7 @@ def encode(keys: Sequence[Any], values: Sequence[Any], codec: Codec | None) -> b
 
 
 def decode(
-    path: Path, data: Buffer, span: range, wanted: Sequence[Any], limit: int, schema: Any = None
+    path: Path, data: FileBytes, span: range, wanted: Sequence[Any], limit: int, schema: Any = None
 ) -> tuple[int, list[Any], list[Any]]:
     """Return the first position, keys and values of the blocks whose markers begin in `span`.
 
@@ -59,7 +59,7 @@ def decode(
     """
     cursor = Cursor(data)
     written, decompress, sync = _header(cursor)
-    budget, first, blocks = Budget(limit), 0, []
+    budget, first, blocks = InflationBudget(limit), 0, []
     for marker_at, count, stored in _blocks(cursor, sync, span.stop):
         if marker_at < span.start:
             first += count

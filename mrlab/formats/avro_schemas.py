@@ -25,7 +25,7 @@ Convert = Callable[[Any], Any]
 
 PAIR = "org.apache.avro.mapreduce.KeyValuePair"
 _TUPLE = "mrlab.Tuple"
-_MOST_NODES = 10_000
+_MAX_NODES = 10_000
 _PRIMITIVES = {
     "Text": "string",
     "LongWritable": "long",
@@ -159,7 +159,7 @@ def check_finite(schema: Any, named: dict[str, Any]) -> None:
     def takes_bytes(node: Any, depth: int) -> bool:
         nonlocal nodes
         nodes += 1
-        if nodes > _MOST_NODES or depth > 50:
+        if nodes > _MAX_NODES or depth > 50:
             raise Damage("its schema contains itself, or is too large for mrlab")
         if isinstance(node, str):
             return takes_bytes(named[node], depth + 1) if node in named else node != "null"

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from mrlab.formats.codecs import BZIP2
-from mrlab.formats.reading import Buffer, Damage
+from mrlab.formats.reading import Damage, FileBytes
 
 _BLOCK, _END = 0x314159265359, 0x177245385090  # the digits of pi, and of its square root
 _MARKER_BITS, _CRC_BITS = 48, 32
@@ -16,7 +16,7 @@ _HEADER = re.compile(rb"BZh[1-9]")
 _WINDOW = 1 << 18  # bytes searched at a time
 
 
-def blocks(data: Buffer, start: int) -> Iterator[tuple[int, bytes]]:
+def blocks(data: FileBytes, start: int) -> Iterator[tuple[int, bytes]]:
     """Yield the blocks from byte `start` on: where each begins, and it as a whole bzip2 file."""
     markers = _markers(data, start)
     here = next(markers, None)
@@ -38,7 +38,7 @@ def expand(block: bytes, limit: int) -> bytes:
     return BZIP2.decompress(block, limit)
 
 
-def _check_header(data: Buffer, position: int, marker: tuple[int, int] | None) -> None:
+def _check_header(data: FileBytes, position: int, marker: tuple[int, int] | None) -> None:
     """Between streams there is a header and nothing else. If not, a block would go missing."""
     if position == len(data):
         return
@@ -48,7 +48,7 @@ def _check_header(data: Buffer, position: int, marker: tuple[int, int] | None) -
         raise Damage(f"the bzip2 block at byte {position + 4:,} has lost its marker")
 
 
-def _markers(data: Buffer, start: int) -> Iterator[tuple[int, int]]:
+def _markers(data: FileBytes, start: int) -> Iterator[tuple[int, int]]:
     """Yield the bit position and kind of each marker. Five of its bytes are whole at any shift."""
     for left in range(start, len(data), _WINDOW):
         window = data[left : left + _WINDOW + 6]
@@ -65,12 +65,12 @@ def _markers(data: Buffer, start: int) -> Iterator[tuple[int, int]]:
         yield from sorted(found)
 
 
-def _bits(data: Buffer, first: int, stop: int) -> int:
+def _bits(data: FileBytes, first: int, stop: int) -> int:
     covering = int.from_bytes(data[first // 8 : (stop + 7) // 8])
     return (covering >> -stop % 8) & ((1 << stop - first) - 1)
 
 
-def _alone(data: Buffer, first: int, stop: int) -> bytes:
+def _alone(data: FileBytes, first: int, stop: int) -> bytes:
     """Wrap a block as a file. With one block, the file's checksum is the block's."""
     crc = _bits(data, first + _MARKER_BITS, first + _MARKER_BITS + _CRC_BITS)
     bits = (_bits(data, first, stop) << _MARKER_BITS | _END) << _CRC_BITS | crc

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.errors import InputError, OutputError, brief, did_you_mean
-from mrlab.formats.reading import Buffer, Cursor, Damage, Inflation
+from mrlab.formats.reading import Cursor, Damage, FileBytes, Inflation
 
 _PACKAGE = "org.apache.hadoop.io.compress."
 _FEED = 1 << 16  # compressed bytes handed to a decompressor at a time
@@ -26,11 +26,11 @@ class Codec:
     suffix: str
     java_class: str
     compress: Callable[[bytes], bytes]
-    decompress: Callable[[Buffer, int], bytes]
+    decompress: Callable[[FileBytes, int], bytes]
 
 
 def inflate(
-    name: str, decompressor: Callable[[], Any], data: Buffer, limit: int, single: bool = False
+    name: str, decompressor: Callable[[], Any], data: FileBytes, limit: int, single: bool = False
 ) -> bytes:
     """Decompress one stream after another, as in files that were joined with `cat`."""
     pieces, position = [], 0
@@ -65,7 +65,9 @@ def _frame(compress: Callable[[bytes], bytes], data: bytes) -> bytes:
     return b"".join(pieces) or bytes(4)
 
 
-def _unframe(name: str, expand: Callable[[bytes, int], bytes], data: Buffer, limit: int) -> bytes:
+def _unframe(
+    name: str, expand: Callable[[bytes, int], bytes], data: FileBytes, limit: int
+) -> bytes:
     """Read blocks as BlockDecompressorStream does. There is no magic number and no checksum."""
     import cramjam
 
@@ -183,7 +185,7 @@ def codec_of(path: Path) -> Codec | None:
     return _BY_SUFFIX.get(path.suffix)
 
 
-def contents(path: Path, data: Buffer, limit: int) -> bytes:
+def contents(path: Path, data: FileBytes, limit: int) -> bytes:
     """Return all of a file's bytes, decompressed if its suffix says so."""
     codec = codec_of(path)
     return codec.decompress(data, limit) if codec else data[:]

@@ -9,7 +9,7 @@ from mrlab.errors import InputError, JobError
 from mrlab.settings import Conf
 from mrlab.writables import DataInput
 
-Buffer = bytes | mmap.mmap
+FileBytes = bytes | mmap.mmap
 
 LIMIT_SETTING = "mrlab.limit.inflate.mb"
 _DEFAULT_LIMIT_MB = 512
@@ -33,7 +33,7 @@ def inflation_limit(conf: Conf) -> int:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Buffer]:
+def opened(path: Path) -> Iterator[FileBytes]:
     """Give a file's bytes without loading them, and name the file in whatever goes wrong."""
     try:
         with path.open("rb") as file:
@@ -59,7 +59,7 @@ def opened(path: Path) -> Iterator[Buffer]:
 class Cursor:
     """A position in bytes that nobody vouches for: no length field is believed unchecked."""
 
-    def __init__(self, data: Buffer, position: int = 0) -> None:
+    def __init__(self, data: FileBytes, position: int = 0) -> None:
         self.data, self.position = data, position
 
     @property
@@ -93,7 +93,7 @@ class Cursor:
         return self.take(self.vint()).decode("utf-8", "replace")
 
 
-class Budget:
+class InflationBudget:
     """The bytes that one split may still inflate to, over all its blocks."""
 
     def __init__(self, limit: int) -> None:

@@ -15,7 +15,7 @@ from typing import Any
 from mrlab.errors import InputError, WritableError, brief
 from mrlab.formats.codecs import BY_JAVA_CLASS, Codec
 from mrlab.formats.packing import bind, pack, unpack
-from mrlab.formats.reading import Budget, Buffer, Cursor, Damage
+from mrlab.formats.reading import Cursor, Damage, FileBytes, InflationBudget
 from mrlab.formats.shapes import BOXES, Shape, describe, parse, shape_of
 from mrlab.writables import SCALARS, DataOutput, is_record, layout_of
 
@@ -136,7 +136,7 @@ def _write_block(out: DataOutput, keys: list[bytes], values: list[bytes], codec:
 
 
 def decode(
-    path: Path, data: Buffer, span: range, wanted: Sequence[Any], limit: int
+    path: Path, data: FileBytes, span: range, wanted: Sequence[Any], limit: int
 ) -> list[list[Any]]:
     """Return the keys and the values that follow the sync markers which begin in `span`."""
     cursor = Cursor(data)
@@ -146,7 +146,7 @@ def decode(
         cursor.position = found if found >= 0 else len(data)
     if cursor.position >= span.stop:
         return [[], []]
-    budget = Budget(limit)
+    budget = InflationBudget(limit)
     if header.codec and header.kind == "BLOCK":
         columns = _read_blocks(cursor, span.stop, header.sync, header.codec, budget)
     else:
@@ -187,7 +187,7 @@ def _read_records(cursor: Cursor, stop: int, sync: bytes) -> list[list[bytes]]:
 
 
 def _read_blocks(
-    cursor: Cursor, stop: int, sync: bytes, codec: Codec, budget: Budget
+    cursor: Cursor, stop: int, sync: bytes, codec: Codec, budget: InflationBudget
 ) -> list[list[bytes]]:
     columns: list[list[bytes]] = [[], []]
     while cursor.left and _passes_sync(cursor, stop, sync):

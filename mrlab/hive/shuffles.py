@@ -18,7 +18,7 @@ from mrlab.hive.syntax import HiveError
 from mrlab.inputs.base import Pair
 from mrlab.writables import Float, descending, hash_code, to_bytes, utf8
 
-MOST_PAIRINGS = 10_000_000
+MAX_PAIRINGS = 10_000_000
 
 Emit = Callable[[Row], Iterable[Pair]]
 Finish = Callable[[Any, Row], Iterable[Pair]]
@@ -90,10 +90,10 @@ def joiner(node: plan.Join) -> Callable[[Sequence[Row], Sequence[Row]], Iterator
     stops_at_once = is_semi and not node.conditions
 
     def join(lefts: Sequence[Row], rights: Sequence[Row]) -> Iterator[Row]:
-        if len(lefts) * len(rights) > MOST_PAIRINGS and not stops_at_once:
+        if len(lefts) * len(rights) > MAX_PAIRINGS and not stops_at_once:
             raise HiveError(
                 f"The join would try {len(lefts):,} rows against {len(rights):,}, and the limit "
-                f"for one key is {MOST_PAIRINGS:,} pairings. Is an equality missing from ON?"
+                f"for one key is {MAX_PAIRINGS:,} pairings. Is an equality missing from ON?"
             )
         used: set[int] = set()
         for row in lefts:

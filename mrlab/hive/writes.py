@@ -22,7 +22,7 @@ from mrlab.hive.syntax import HiveError, Tree, blaming, mistake, only, unsupport
 from mrlab.hive.tables import Field, Partition, Table, data_files
 from mrlab.settings import Conf
 
-MOST_PARTITIONS = 1000  # that one statement may write, as hive.exec.max.dynamic.partitions has it
+MAX_PARTITIONS = 1000  # that one statement may write, as hive.exec.max.dynamic.partitions has it
 
 
 @dataclass
@@ -49,10 +49,10 @@ class Target:
             parted[table.partition_for(self.static)] = list(rows)
         for row in rows if self.dynamic else ():
             parted[table.partition_for([*self.static, *row[width:]])].append(row)
-        if len(parted) > MOST_PARTITIONS:
+        if len(parted) > MAX_PARTITIONS:
             raise HiveError(
                 f"This would write {len(parted):,} partitions, and the limit is "
-                f"{MOST_PARTITIONS:,}. Partition by a column that has fewer values."
+                f"{MAX_PARTITIONS:,}. Partition by a column that has fewer values."
             )
         files = {
             p: [("000000_0", table.file_text(own))] if own else [] for p, own in parted.items()

@@ -8,7 +8,7 @@ from typing import Any
 from mrlab.errors import InputError, brief
 from mrlab.formats import sequence
 from mrlab.formats.listing import PathName
-from mrlab.formats.reading import Buffer
+from mrlab.formats.reading import FileBytes
 from mrlab.inputs.base import Input, Records
 from mrlab.inputs.files import FileColumns, Files, FileSplit, Reader
 
@@ -61,7 +61,7 @@ class _SequenceReader(Reader):
 
     smallest_split = sequence.SYNC_INTERVAL
 
-    def read(self, split: FileSplit, data: Buffer) -> Records:
+    def read(self, split: FileSplit, data: FileBytes) -> Records:
         span = range(split.start, split.end)
         keys, values = sequence.decode(split.path, data, span, self.classes, split.limit)
         after = f"split at byte {split.start}, " if split.start else ""
@@ -73,7 +73,7 @@ class _AvroReader(Reader):
     classes: tuple[Any, ...]
     schema: Any
 
-    def read(self, split: FileSplit, data: Buffer) -> Records:
+    def read(self, split: FileSplit, data: FileBytes) -> Records:
         from mrlab.formats.avro import decode
 
         span = range(split.start, split.end)

@@ -23,7 +23,7 @@ _BATCH = 500  # the rows turned into columns at a time
 
 
 @dataclass(frozen=True)
-class Layout:
+class Form:
     """What the user stated about a file's form. What is None, the file must make plain."""
 
     delimiter: str | None
@@ -41,19 +41,19 @@ class Sheet:
     lines: Sequence[int]
 
 
-def read_sheet(text: str, path: Path, layout: Layout) -> Sheet:
+def read_sheet(text: str, path: Path, form: Form) -> Sheet:
     """Find the delimiter and the header, and return the cells under each name."""
     hint = _EXCEL_HINT.match(text)
     text = text[hint.end() :] if hint else text
-    delimiter = layout.delimiter or (hint[1] if hint else _delimiter(text, path, layout))
-    rows = _rows(text, path, delimiter, layout)
+    delimiter = form.delimiter or (hint[1] if hint else _delimiter(text, path, form))
+    rows = _rows(text, path, delimiter, form)
     sample = list(islice(rows, _SAMPLE))
     if not sample:
         return Sheet({}, [])
-    header, body = _header(sample, path, layout)
+    header, body = _header(sample, path, form)
     lines = array("q")
     columns = [Column(path, lines, delimiter) for _ in header]
-    rows = _without_footer(chain(body, rows), path, layout.footer)
+    rows = _without_footer(chain(body, rows), path, form.footer)
     while batch := list(islice(rows, _BATCH)):
         starts, cells = zip(*batch)
         if set(map(len, cells)) != {len(header)} or header in cells:
@@ -64,17 +64,17 @@ def read_sheet(text: str, path: Path, layout: Layout) -> Sheet:
     return Sheet(_named(header, columns, path), lines)
 
 
-def _rows(text: str, path: Path, delimiter: str, layout: Layout) -> Iterator[Row]:
+def _rows(text: str, path: Path, delimiter: str, form: Form) -> Iterator[Row]:
     """Yield the rows that are not blank, from the stated header on."""
-    if layout.quotes and '" ' in text:
+    if form.quotes and '" ' in text:
         text = _without_padding(text, delimiter)
-    source, skipped = io.StringIO(text, newline=""), (layout.header or 1) - 1
+    source, skipped = io.StringIO(text, newline=""), (form.header or 1) - 1
     if len(list(islice(source, skipped))) < skipped:
-        raise InputError(f"{path.name} has no line {layout.header} to be its header.")
+        raise InputError(f"{path.name} has no line {form.header} to be its header.")
     reader = csv.reader(
         source,
         delimiter=delimiter,
-        quoting=csv.QUOTE_MINIMAL if layout.quotes else csv.QUOTE_NONE,
+        quoting=csv.QUOTE_MINIMAL if form.quotes else csv.QUOTE_NONE,
         skipinitialspace=True,
         strict=True,
     )
@@ -98,13 +98,13 @@ def _without_padding(text: str, delimiter: str) -> str:
     return re.sub(rf'(?<![^{edge}]) *+("(?:[^"]++|"")*+") *+(?![^{edge}])', r"\1", text)
 
 
-def _delimiter(text: str, path: Path, layout: Layout) -> str:
+def _delimiter(text: str, path: Path, form: Form) -> str:
     """Choose the delimiter that gives the largest share of rows the same number of fields."""
     scores = {}
     for delimiter in _DELIMITERS:
         widths: Counter[int] = Counter()
         try:
-            for _, cells in islice(_rows(text[:200_000], path, delimiter, layout), _SAMPLE):
+            for _, cells in islice(_rows(text[:200_000], path, delimiter, form), _SAMPLE):
                 widths[len(cells)] += 1
         except InputError:  # the wrong delimiter misplaces quotes
             widths[1] += 1
@@ -121,11 +121,11 @@ def _delimiter(text: str, path: Path, layout: Layout) -> str:
     return best[0]
 
 
-def _header(sample: list[Row], path: Path, layout: Layout) -> tuple[list[str], list[Row]]:
+def _header(sample: list[Row], path: Path, form: Form) -> tuple[list[str], list[Row]]:
     """Return the header's cells and the rows under it."""
-    if layout.names is not None:
-        return list(layout.names), sample[1:] if layout.header else sample
-    if layout.header:
+    if form.names is not None:
+        return list(form.names), sample[1:] if form.header else sample
+    if form.header:
         return sample[0][1], sample[1:]
     at = next((at for at, (_, cells) in enumerate(sample) if "".join(cells[1:]).strip()), 0)
     line, cells = sample[at]

@@ -9,7 +9,7 @@ from typing import Any
 from mrlab.arguments import check_whole
 from mrlab.errors import InputError, JobError
 from mrlab.formats.listing import PathName, check_paths, list_files
-from mrlab.formats.reading import Buffer, inflation_limit, opened
+from mrlab.formats.reading import FileBytes, inflation_limit, opened
 from mrlab.inputs.base import Input, Records, Split
 from mrlab.inputs.memory import Columns
 from mrlab.settings import Conf
@@ -22,7 +22,7 @@ _NEW_API = "mapred.mapper.new-api"
 
 _LOCAL_BLOCK = 32 * 2**20
 _SLACK = 1.1  # a file's last split may be this much longer than the others
-_MOST_SPLITS = 100_000
+_MAX_SPLITS = 100_000
 
 
 class Reader(ABC):
@@ -39,7 +39,7 @@ class Reader(ABC):
         return True
 
     @abstractmethod
-    def read(self, split: "FileSplit", data: Buffer) -> Records:
+    def read(self, split: "FileSplit", data: FileBytes) -> Records:
         """Return the records that belong to a split, given the bytes of its whole file."""
 
 
@@ -160,8 +160,8 @@ def largest_first(splits: Iterable[Split]) -> list[Split]:
 
 def check_split_count(total: int, step: int) -> None:
     """Refuse to make more tasks than one machine can keep a trace of."""
-    if total // step > _MOST_SPLITS:
+    if total // step > _MAX_SPLITS:
         raise InputError(
             f"Splits of {step:,} would make {total // step:,} map tasks; "
-            f"the limit is {_MOST_SPLITS:,}. Ask for larger splits."
+            f"the limit is {_MAX_SPLITS:,}. Ask for larger splits."
         )

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from mrlab.formats import bzip2
 from mrlab.formats.codecs import BZIP2, codec_of, contents
-from mrlab.formats.reading import Buffer, opened
+from mrlab.formats.reading import FileBytes, opened
 from mrlab.inputs.base import Pair, Records
 from mrlab.inputs.encoding import Encoding, count_endings, with_lf
 from mrlab.inputs.files import FileSplit, Reader
@@ -25,7 +25,7 @@ ENDING = re.compile(rb"\r\n?|\n")
 _CHUNK = 1 << 16  # bytes turned into records at a time
 
 
-def next_line(data: Buffer | bytearray, position: int) -> int:
+def next_line(data: FileBytes | bytearray, position: int) -> int:
     """Return where the first line that starts after `position` starts.
 
     >>> next_line(b"Cat\\nDog\\nPig", 3), next_line(b"Cat\\nDog\\nPig", 4)
@@ -35,7 +35,7 @@ def next_line(data: Buffer | bytearray, position: int) -> int:
     return ending.end() if ending else len(data)
 
 
-def _chunks(data: Buffer, start: int, stop: int) -> Iterator[tuple[int, bytes]]:
+def _chunks(data: FileBytes, start: int, stop: int) -> Iterator[tuple[int, bytes]]:
     """Yield runs of whole lines, each with its position."""
     while start < stop:
         end = min(next_line(data, start + _CHUNK), stop)
@@ -43,7 +43,7 @@ def _chunks(data: Buffer, start: int, stop: int) -> Iterator[tuple[int, bytes]]:
         start = end
 
 
-def count_lines(data: Buffer, stop: int) -> int:
+def count_lines(data: FileBytes, stop: int) -> int:
     """Count the lines that start before `stop`. The last needs no ending."""
     return sum(count_endings(c) + (c[-1] not in b"\r\n") for _, c in _chunks(data, 0, stop))
 
@@ -129,7 +129,7 @@ class LineReader(Reader):
     def can_split(self, path: Path) -> bool:
         return codec_of(path) in (None, BZIP2) and not self.encoding.is_wide
 
-    def read(self, split: FileSplit, data: Buffer) -> Records:
+    def read(self, split: FileSplit, data: FileBytes) -> Records:
         if self.encoding.is_wide:
             text = self.encoding.decode_file(contents(split.path, data, split.limit), split.path)
             as_utf8 = Encoding(errors="surrogatepass")
@@ -146,14 +146,14 @@ class LineReader(Reader):
         return LineRecords(split, lines, offset, self.encoding)
 
 
-def _plain_lines(split: FileSplit, data: Buffer, skips: bool) -> tuple[int, bytes]:
+def _plain_lines(split: FileSplit, data: FileBytes, skips: bool) -> tuple[int, bytes]:
     if skips and not ENDING.search(data, split.start, split.end):
         return split.end, b""  # it lies inside one line, which need not be searched to its end
     offset = next_line(data, split.start) if skips else 0
     return offset, data[offset : next_line(data, split.end)]
 
 
-def _bzip2_lines(split: FileSplit, data: Buffer) -> tuple[int, bytes]:
+def _bzip2_lines(split: FileSplit, data: FileBytes) -> tuple[int, bytes]:
     """Apply the rule to the blocks that begin in the split. As on Hadoop, offsets then count from
     the split's start in the compressed file, so they are not the lines' true offsets."""
     text, own = bytearray(), 0
@@ -170,11 +170,11 @@ def _bzip2_lines(split: FileSplit, data: Buffer) -> tuple[int, bytes]:
     return split.start + skipped, bytes(text[skipped : next_line(text, own)])
 
 
-def _holds_first_block(split: FileSplit, data: Buffer) -> bool:
+def _holds_first_block(split: FileSplit, data: FileBytes) -> bool:
     return split.start <= next(bzip2.blocks(data, 0))[0]
 
 
-def _bzip2_lines_before(split: FileSplit, data: Buffer) -> int:
+def _bzip2_lines_before(split: FileSplit, data: FileBytes) -> int:
     count, last = 1, b""  # the line that this split skipped counts too
     for _, block in takewhile(lambda block: block[0] < split.start, bzip2.blocks(data, 0)):
         text = bzip2.expand(block, split.limit)

@@ -64,7 +64,7 @@ class RowSplit(Split):
         return self.rows
 
 
-class Frame(Input):
+class DataFrameInput(Input):
     """A DataFrame as it was when it was given. Its index is left out."""
 
     def __init__(self, frame: "pd.DataFrame") -> None:

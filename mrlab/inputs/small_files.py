@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mrlab.formats.codecs import contents
 from mrlab.formats.listing import PathName
-from mrlab.formats.reading import Buffer, inflation_limit
+from mrlab.formats.reading import FileBytes, inflation_limit
 from mrlab.inputs.base import Input, Pair, Records, Split
 from mrlab.inputs.encoding import Encoding, with_lf
 from mrlab.inputs.files import (
@@ -147,7 +147,7 @@ class _WholeReader(Reader):
     encoding: Encoding | None
     root: Path = Path()  # names start from here, so that no two files share one
 
-    def read(self, split: FileSplit, data: Buffer) -> Records:
+    def read(self, split: FileSplit, data: FileBytes) -> Records:
         name = split.path.relative_to(self.root).as_posix()
         if self.encoding is None:
             return FileColumns(split.path, [name], [data[:]], 0, "record")

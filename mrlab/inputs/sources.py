@@ -10,7 +10,7 @@ from mrlab.errors import InputError, brief
 from mrlab.inputs.base import Input, Split
 from mrlab.inputs.files import FileSplit, largest_first
 from mrlab.inputs.memory import Lines, Memory
-from mrlab.inputs.rows import Frame
+from mrlab.inputs.rows import DataFrameInput
 from mrlab.inputs.text_files import text
 from mrlab.settings import Conf
 from mrlab.writables import all_atoms, snapshot
@@ -30,7 +30,7 @@ def as_input(source: Any) -> Input:
         return _from_list(source)
     pandas = sys.modules.get("pandas")  # whoever holds a DataFrame has imported it
     if pandas and isinstance(source, pandas.DataFrame):
-        return Frame(source)
+        return DataFrameInput(source)
     if hasattr(type(source), "as_input"):
         return as_input(source.as_input())
     raise InputError(

@@ -17,7 +17,7 @@ from mrlab.formats.listing import PathName, check_paths, list_files
 from mrlab.formats.reading import inflation_limit, opened
 from mrlab.inputs.base import Input, Split
 from mrlab.inputs.cells import Column, Spelling
-from mrlab.inputs.csv_text import Layout, read_sheet
+from mrlab.inputs.csv_text import Form, read_sheet
 from mrlab.inputs.encoding import Encoding
 from mrlab.inputs.files import check_split_count, cut, split_size
 from mrlab.inputs.rows import Rows, RowSplit
@@ -60,9 +60,7 @@ def table(
     return _Table(
         paths,
         Encoding.of(encoding, errors),
-        Layout(
-            delimiter, header, footer, None if names is None else _texts("names", names), quotes
-        ),
+        Form(delimiter, header, footer, None if names is None else _texts("names", names), quotes),
         Spelling(decimal, thousands, frozenset({"", *markers})),
         dict(types) if isinstance(types, Mapping) else types,
     )
@@ -94,7 +92,7 @@ def _texts(name: str, items: Any) -> list[str]:
 class _Table(Input):
     paths: Sequence[PathName]
     encoding: Encoding = field(repr=False)
-    layout: Layout = field(repr=False)
+    form: Form = field(repr=False)
     spelling: Spelling = field(repr=False)
     types: dict[str, Parser] | Parser | None = field(repr=False)
     # What was last read, and its rows: moving a slider need not parse the same bytes again.
@@ -120,7 +118,7 @@ class _Table(Input):
 
     def _parse(self, files: list[tuple[Path, bytes]]) -> list[Rows]:
         sheets = [
-            read_sheet(self.encoding.decode_file(data, path), path, self.layout)
+            read_sheet(self.encoding.decode_file(data, path), path, self.form)
             for path, data in files
         ]
         by_name: defaultdict[str, list[Column]] = defaultdict(list)

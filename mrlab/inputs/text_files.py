@@ -11,7 +11,7 @@ from mrlab.arguments import check_whole
 from mrlab.errors import InputError, brief
 from mrlab.formats.codecs import codec_of
 from mrlab.formats.listing import PathName
-from mrlab.formats.reading import Buffer, inflation_limit, opened
+from mrlab.formats.reading import FileBytes, inflation_limit, opened
 from mrlab.inputs.base import Input, Pair, Records, Split
 from mrlab.inputs.encoding import Encoding
 from mrlab.inputs.files import (
@@ -141,7 +141,7 @@ class _OverLines(Reader):
 
 
 class _JsonReader(_OverLines):
-    def read(self, split: FileSplit, data: Buffer) -> Records:
+    def read(self, split: FileSplit, data: FileBytes) -> Records:
         return _JsonValues(self.lines.read(split, data))
 
 
@@ -158,7 +158,7 @@ class _KeyValueReader(_OverLines):
             )
         return replace(self, separator=separator)
 
-    def read(self, split: FileSplit, data: Buffer) -> Records:
+    def read(self, split: FileSplit, data: FileBytes) -> Records:
         return _KeyValues(self.lines.read(split, data), str(self.separator))
 
 

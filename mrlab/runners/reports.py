@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from mrlab.engine.counters import Counters
-from mrlab.engine.pairs import Output
+from mrlab.engine.pairs import Written
 from mrlab.engine.trace import MapTask, ReduceTask, Trace
 from mrlab.errors import MRLabError, plural
 from mrlab.inputs.base import Pair, Split
@@ -23,7 +23,7 @@ class StoredPairs:
     receipts: list[Any]
 
     @classmethod
-    def of(cls, pairs: Output, shipment: Shipment) -> "StoredPairs":
+    def of(cls, pairs: Written, shipment: Shipment) -> "StoredPairs":
         """Set a task's pairs aside."""
         return cls(
             shipment, len(pairs), [shipment.put((pairs.keys, pairs.values))] if pairs else []

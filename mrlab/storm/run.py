@@ -15,7 +15,7 @@ from mrlab.storm.trace import Event, Frame
 from mrlab.views.picture import Picture
 
 if TYPE_CHECKING:
-    import pandas
+    import pandas as pd
 
 
 class StreamRun:
@@ -50,12 +50,12 @@ class StreamRun:
             for frame in self._since(since)
         ]
 
-    def events(self, *, since: int = 1) -> "pandas.DataFrame":
+    def events(self, *, since: int = 1) -> "pd.DataFrame":
         """Return the trace as a table, a row for each thing that happened to a tuple."""
-        import pandas
+        import pandas as pd
 
         events = [event for frame in self._since(since) for event in frame.events]
-        return pandas.DataFrame(events, columns=Event._fields).astype({"number": "Int64"})
+        return pd.DataFrame(events, columns=Event._fields).astype({"number": "Int64"})
 
     def instances(self, name: str) -> list[Any]:
         """Return each task's instance of a bolt's class, with the state that it has by now."""
