@@ -3,7 +3,6 @@
 Every contender calls the same functions, has warm workers, and ends with the result in the driver.
 """
 
-import os
 import sys
 import tempfile
 import tracemalloc
@@ -13,6 +12,7 @@ from pathlib import Path
 
 import loky
 import psutil
+import tqdm
 
 import mrlab
 from tests.benchmarks.harness import JOBS, bare_loop, lines_of, race, report, total, words
@@ -97,6 +97,7 @@ def driver_memory(folder, size):
     """Ten times the input should leave the driver, both Python and Java, as it was."""
     [java] = [child for child in psutil.Process().children() if child.name().startswith("java")]
     job = mrlab.Job(words, total, reducers=CORES)
+    tqdm.tqdm(leave=False).close()  # so that loading the progress bar is not counted
     print("\nThe driver's memory, with output=")
     for count in (size, 10 * size):
         path = mrlab.write_corpus(folder / f"large-{count}.txt", count, seed=2)
@@ -111,7 +112,6 @@ def driver_memory(folder, size):
 
 
 def main(size):
-    os.environ["TQDM_DISABLE"] = "1"
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         path = mrlab.write_corpus(folder / "corpus.txt", size, seed=1)
