@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 from sqlglot import exp
 
@@ -20,6 +21,7 @@ from mrlab.views.theme import ACCENT, GOOD, GREY, MUTED, PANEL, RULE, WARN, Tone
 SIZE, LINE, MARGIN = 13, 17, 12
 SHUFFLE = WARN
 MOST_LEAVES = 80  # that a tree is drawn with
+SIGNS = {"EQ": "=", "NEQ": "<>", "LT": "<", "LTE": "<=", "GT": ">", "GTE": ">="}
 
 
 @dataclass
@@ -89,6 +91,7 @@ def _syntax(tree: Tree) -> Node:
     if is_name or (not children and not isinstance(tree, exp.Anonymous)):
         return Node(tree.sql("hive"), GOOD)
     label = f"{tree.name}()" if isinstance(tree, exp.Anonymous) else type(tree).__name__
+    label = SIGNS.get(label, label)
     flags = [name for name in ("desc", "negate", "outer", "overwrite") if tree.args.get(name)]
     words = [tree.text("side"), tree.text("kind")] if isinstance(tree, exp.Join) else flags
     return Node(" ".join([label, *filter(None, words)]), GREY, list(map(_syntax, children)))
@@ -189,11 +192,10 @@ def _job(jobs: JobPlan, stage: Stage, settings: Settings) -> Picture:
     phases, gap = _phases(jobs, stage, settings), 26
     width = (WIDTH - 4 * MARGIN + gap) / len(phases) - gap
     body, lines, height = list[str](), list[str](), 0.0
+    before: list[float] = []  # where the arrows leave the boxes of the last column
     for column, (phase, boxes) in enumerate(phases.items()):
-        x, y = 2 * MARGIN + column * (width + gap), 26.0
+        x, y, ports = 2 * MARGIN + column * (width + gap), 26.0, []
         body.append(svg.text(x, 14, phase, size=SIZE, fill=MUTED, bold=True))
-        if column:
-            body += [svg.line(x - gap, 38, x - 6, 38), svg.arrowhead(x - 1, 38)]
         for box in boxes:
             lines += [f"  {phase}", *(f"    {step}" for step in box)]
             wrapped = [
@@ -202,11 +204,21 @@ def _job(jobs: JobPlan, stage: Stage, settings: Settings) -> Picture:
                 for at, line in enumerate(_wrapped(step, width - 14))
             ]
             body.append(_box(x, y, width, wrapped, SHUFFLE if phase == "Shuffle" else ACCENT))
+            ports.append(y + 12)
             y += _height(wrapped) + 8
-        height = max(height, y + 2)
+        for start, end in _links(before, ports, phase):
+            body += [svg.curve(x - gap, start, x - 6, end), svg.arrowhead(x - 1, end)]
+        before, height = ports, max(height, y + 2)
     panel = svg.rect(MARGIN, 0, WIDTH - 2 * MARGIN, height, rx=6, fill=PANEL, stroke=RULE)
     title = f"{_name(jobs, stage).capitalize()} of {len(jobs.jobs)}" + ", map-only" * (
         not stage.shuffle
     )
     title = "Before the job: load the small table into memory" if stage.is_local else title
     return _titled(title, WIDTH, height + 4, panel + "".join(body), lines)
+
+
+def _links(starts: list[float], ends: list[float], phase: str) -> list[tuple[float, float]]:
+    """Say which boxes feed which. Each side of a join is shuffled by its own key."""
+    if phase == "Shuffle" and len(starts) == len(ends):
+        return list(zip(starts, ends))
+    return list(product(starts, ends[:1] if phase.startswith("Reduce") else ends))

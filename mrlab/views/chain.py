@@ -64,6 +64,8 @@ def _facts(link: Link, place: int) -> list[str]:
     plan, counters = link.trace.plan, link.trace.counters
     mappers = dict.fromkeys(plan.mapper_for(task.split).name for task in link.trace.map_tasks)
     facts = [f"map: {', '.join(mappers) or plan.mapper.name}"]
+    if plan.combiner and plan.reducers:
+        facts.append(f"combine: {plan.combiner.name}")
     facts.append(f"reduce: {plan.reducer.name}" if plan.reducers else "no reducers")
     if link.reads and list(link.reads) != [place - 1]:
         facts.append("reads job " + " and ".join(str(earlier + 1) for earlier in link.reads))

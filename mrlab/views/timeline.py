@@ -61,7 +61,7 @@ def timeline_picture(schedule: Schedule, *, seconds: float = 0, height: float = 
         *(_bar(attempt, grid) for attempt in schedule.attempts if attempt.node < nodes),
     ]
     y = grid.y(nodes) + 32
-    body.append(svg.text(10, y, _legend(schedule), size=12, fill=MUTED))
+    body.append(svg.text(10, y, _legend(schedule, grid), size=12, fill=MUTED))
     notes = list(_notes(schedule))
     for note in notes:
         for line in wrap(note, WIDTH - 24, 13):
@@ -171,13 +171,16 @@ def _bar(attempt: Attempt, grid: Grid) -> str:
     times = f"{duration(attempt.start)} to {duration(attempt.end)}"
     facts = [attempt.task.name, plural(attempt.task.records, "record"), times, *_marks(attempt)]
     parts = [svg.tooltip(", ".join(facts)), svg.rect(0, 0, width, height, rx=2, **paint)]
-    if height >= 11 and (label := _label(attempt, width - 2)):
+    if label := _label(attempt, grid):
         parts.append(svg.text(width / 2, height / 2, label, size=12, anchor="middle"))
     return svg.group(*parts, x=grid.x(attempt.start), y=grid.y(attempt.node, attempt.container) + 1)
 
 
-def _label(attempt: Attempt, width: float) -> str:
-    """Return the fullest label that fits."""
+def _label(attempt: Attempt, grid: Grid) -> str:
+    """Return the fullest label that fits on the attempt's bar."""
+    if grid.row < 13:
+        return ""
+    width = grid.x(attempt.end) - grid.x(attempt.start) - 3
     task, signs = attempt.task, "".join(MARKS[mark] for mark in _marks(attempt))
     labels = [task.name + signs, signs]
     if attempt.outcome in OUTCOMES:
@@ -187,9 +190,10 @@ def _label(attempt: Attempt, width: float) -> str:
     return next((label for label in labels if text_width(label, 12) < width), "")
 
 
-def _legend(schedule: Schedule) -> str:
-    used = {mark for attempt in schedule.attempts for mark in _marks(attempt)}
-    marks = [f"{MARKS[mark]} {meaning}" for mark, meaning in MEANINGS.items() if mark in used]
+def _legend(schedule: Schedule, grid: Grid) -> str:
+    """Explain the signs that are drawn. A wide bar says its outcome in a word, and needs none."""
+    drawn = "".join(_label(attempt, grid) for attempt in schedule.attempts)
+    marks = [f"{MARKS[mark]} {text}" for mark, text in MEANINGS.items() if MARKS[mark] in drawn]
     return "     ".join(["m: map task", "r: reduce task", *marks])
 
 
@@ -197,7 +201,8 @@ def _notes(schedule: Schedule) -> Iterator[str]:
     if wasted := sum(attempt.outcome != "succeeded" for attempt in schedule.attempts):
         yield (
             f"Discarded: {plural(wasted, 'attempt')} of {len(schedule.attempts):,}, "
-            f"with their counters and {plural(schedule.discarded_pairs, 'pair')}."
+            f"with {'its' if wasted == 1 else 'their'} counters "
+            f"and {plural(schedule.discarded_pairs, 'pair')}."
         )
     if schedule.error:
         yield schedule.error

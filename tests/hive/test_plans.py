@@ -108,7 +108,7 @@ def test_a_map_join_from_a_grouped_subquery_and_orders_that_old_hive_refuses(sha
 
 def test_the_steps(shared):
     result = shared.sql("SELECT s, sum(t) FROM numbers WHERE s > 1 GROUP BY s")
-    assert "Where\n    GT\n      s\n      1" in result.parse_tree.text
+    assert "Where\n    >\n      s\n      1" in result.parse_tree.text
     assert result.names.values.tolist()[0] == [
         *("WHERE", "s > 1", "CAST(numbers.s AS double) > 1.0", "boolean")
     ]
@@ -186,3 +186,8 @@ def test_moving_conditions_never_changes_what_a_join_gives(a, b, kind, on, where
         expected = [x + y for x, y in pairs if holds(f"{where} AND {outer}", x, y)]
     query = f"SELECT * FROM a {kind} JOIN b ON a.k = b.k AND {on} WHERE {where} AND {outer}"
     assert Counter(warehouse.sql(query).rows) == Counter(expected)
+
+
+def test_both_sides_of_a_join_have_their_arrows(shared):
+    arrowheads = shared.sql(JOINED.format("")).job_plan.svg.count("l-8-4.5v9z")
+    assert arrowheads == 2 + 2  # into the shuffle, and into the reducer

@@ -83,3 +83,11 @@ def test_a_chain_is_not_sized_as_if_its_last_job_read_the_input():
 def test_waves_of_an_unknown_kind_are_refused():
     with pytest.raises(JobError, match="not 'reducer'"):
         mrlab.simulate(mrlab.Job().run(["a"])).waves("reducer")
+
+
+def test_the_legend_explains_only_the_signs_that_are_drawn():
+    run = WORDS.run(LINES)
+    wide = mrlab.simulate(run, TOY, fail={"m0": 1}).picture().svg
+    assert "m0 failed" in wide and "× failed" not in wide
+    narrow = mrlab.simulate(WORDS.run(LINES, mappers=6), TOY, fail={"m0": 1}).picture().svg
+    assert "m0 failed" not in narrow and "× failed" in narrow

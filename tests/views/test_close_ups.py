@@ -62,3 +62,8 @@ def test_any_run_draws_as_text_and_fits_a_projector(lines, reducers, combiner, j
         tags = {node.tag.partition("}")[2] for node in ElementTree.fromstring(picture.svg).iter()}
         assert tags <= {"svg", "g", "rect", "path", "text"}
         assert picture.height <= 510
+
+
+def test_a_chain_names_the_combiner_of_a_job_that_has_one():
+    run = mrlab.Chain(WORD_COUNT.replace(combiner=total), mrlab.Job()).run(["a a"])
+    assert run.chain_picture().text.count("combine: total") == 1
