@@ -8,11 +8,13 @@ task is then run whole.
 """
 
 import inspect
+import random
+import sys
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain, pairwise
-from pickle import loads
+from pickle import dumps, loads
 from typing import Any
 
 from mrlab.engine.attempt import Attempt
@@ -151,15 +153,21 @@ def _watched(task: MapTask | ReduceTask, shipment: Shipment, mapper: Any = None)
     """A task reports changes to plain data. Any other change shows in the code's pickle."""
     shipment.output = None
     packer = CodePacker()
-    before = packer.dumps((shipment.plan, mapper))
+    before = packer.dumps((shipment.plan, mapper)), _random_states()
     report, segments = perform(task, shipment)
     try:
-        unchanged = packer.dumps((shipment.plan, mapper)) == before
+        unchanged = (packer.dumps((shipment.plan, mapper)), _random_states()) == before
     except Exception:  # it has now come to hold something that cannot be pickled
         unchanged = False
     if not unchanged:
         report.changed.append("an object")
     return report, segments
+
+
+def _random_states() -> tuple[Any, ...]:
+    """A function that seeds a shared generator at its first record goes on from there."""
+    numpy_random = sys.modules.get("numpy.random")
+    return random.getstate(), numpy_random and dumps(numpy_random.get_state())
 
 
 def combine_pieces(shipment: Shipment, report: bytes, split: bytes, fetched: Fetched) -> Outcome:

@@ -1,8 +1,10 @@
 import itertools
 import os
+import random
 import time
 
 import loky
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -72,6 +74,16 @@ def test_state_that_only_a_pickle_shows():
         return Job(lambda offset, line: [(next(salts), line)])
 
     assert job().run(LIBRARY, runner="processes").output == job().run(LIBRARY).output
+
+
+@pytest.mark.parametrize("library", [random, np.random])
+def test_a_mapper_that_seeds_at_its_first_record(library):
+    def mapper(offset, line):
+        if offset == 0:
+            library.seed(1)
+        yield offset, library.random()
+
+    same(Job(mapper), LIBRARY)
 
 
 def test_a_reducer_that_ranks_its_keys_is_run_whole():
