@@ -1,7 +1,7 @@
 """A job's `conf`: the user's own parameters, and the Hadoop settings that mrlab honours.
 
 Mirrors org.apache.hadoop.conf.Configuration, except that a Hadoop setting which would have no
-effect here is refused.
+effect here is refused. A setting may be given under its old name, and is kept under its new one.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -12,7 +12,7 @@ from mrlab.errors import JobError, brief, did_you_mean
 T = TypeVar("T")
 
 _RESERVED = ("dfs.", "io.", "mapred.", "mapreduce.", "mrlab.", "stream.", "yarn.")
-_OLD_NAME = " If Hadoop has renamed it, use the new name: mrlab.settings.HONOURED lists those."
+_RENAMED = " If Hadoop has renamed it, use the new name: mrlab.settings.HONOURED lists those."
 
 # Every setting under a reserved prefix that some part of mrlab reads.
 HONOURED = {
@@ -67,27 +67,78 @@ HONOURED = {
     "stream.stderr.reporter.prefix",
 }
 
+_INPUT = "mapreduce.input.fileinputformat"
+_COMPRESS = "mapreduce.output.fileoutputformat.compress"
+
+# The names that settings had before Hadoop 2. Hadoop still takes them, and courses still do.
+OLD_NAMES = {
+    "dfs.block.size": "dfs.blocksize",
+    "io.sort.mb": "mapreduce.task.io.sort.mb",
+    "io.sort.spill.percent": "mapreduce.map.sort.spill.percent",
+    "key.value.separator.in.input.line": (
+        "mapreduce.input.keyvaluelinerecordreader.key.value.separator"
+    ),
+    "map.input.file": "mapreduce.map.input.file",
+    "map.input.length": "mapreduce.map.input.length",
+    "map.input.start": "mapreduce.map.input.start",
+    "map.output.key.field.separator": "mapreduce.map.output.key.field.separator",
+    "mapred.compress.map.output": "mapreduce.map.output.compress",
+    "mapred.input.dir.recursive": f"{_INPUT}.input.dir.recursive",
+    "mapred.job.id": "mapreduce.job.id",
+    "mapred.job.map.memory.mb": "mapreduce.map.memory.mb",
+    "mapred.job.name": "mapreduce.job.name",
+    "mapred.job.priority": "mapreduce.job.priority",
+    "mapred.job.queue.name": "mapreduce.job.queuename",
+    "mapred.job.reduce.memory.mb": "mapreduce.reduce.memory.mb",
+    "mapred.line.input.format.linespermap": "mapreduce.input.lineinputformat.linespermap",
+    "mapred.map.max.attempts": "mapreduce.map.maxattempts",
+    "mapred.map.output.compression.codec": "mapreduce.map.output.compress.codec",
+    "mapred.map.tasks": "mapreduce.job.maps",
+    "mapred.map.tasks.speculative.execution": "mapreduce.map.speculative",
+    "mapred.max.split.size": f"{_INPUT}.split.maxsize",
+    "mapred.min.split.size": f"{_INPUT}.split.minsize",
+    "mapred.output.compress": _COMPRESS,
+    "mapred.output.compression.codec": f"{_COMPRESS}.codec",
+    "mapred.output.compression.type": f"{_COMPRESS}.type",
+    "mapred.output.key.comparator.class": "mapreduce.job.output.key.comparator.class",
+    "mapred.reduce.max.attempts": "mapreduce.reduce.maxattempts",
+    "mapred.reduce.slowstart.completed.maps": "mapreduce.job.reduce.slowstart.completedmaps",
+    "mapred.reduce.tasks": "mapreduce.job.reduces",
+    "mapred.reduce.tasks.speculative.execution": "mapreduce.reduce.speculative",
+    "mapred.task.id": "mapreduce.task.attempt.id",
+    "mapred.task.is.map": "mapreduce.task.ismap",
+    "mapred.task.partition": "mapreduce.task.partition",
+    "mapred.task.timeout": "mapreduce.task.timeout",
+    "mapred.text.key.comparator.options": "mapreduce.partition.keycomparator.options",
+    "mapred.text.key.partitioner.options": "mapreduce.partition.keypartitioner.options",
+    "mapred.textoutputformat.separator": "mapreduce.output.textoutputformat.separator",
+    "mapred.tip.id": "mapreduce.task.id",
+    "min.num.spills.for.combine": "mapreduce.map.combine.minspills",
+}
+
 
 class Conf(Mapping[str, Any]):
     """Read-only settings. `-D` gives text, so the typed getters read text as well as numbers.
 
     >>> Conf({"age.limit": "20"}).get_int("age.limit")
     20
+    >>> Conf({"mapred.reduce.tasks": 2})
+    {'mapreduce.job.reduces': 2}
     """
 
     def __init__(self, settings: Mapping[str, Any] | None = None) -> None:
         if not isinstance(settings, Mapping | None):
             raise JobError(f"conf must be a dict of settings, not {brief(settings)}.")
-        self._settings = dict(settings or {})
-        for name in self._settings:
-            if not isinstance(name, str):
-                raise JobError(f"A setting's name must be a string, not {brief(name)}.")
-            if name.startswith(_RESERVED) and name not in HONOURED:
-                hint = _OLD_NAME if name.startswith("mapred.") else did_you_mean(name, HONOURED)
-                raise JobError(f"mrlab cannot honour the setting {name!r}.{hint}")
+        self._settings: dict[str, Any] = {}
+        for given, value in (settings or {}).items():
+            name = _checked_name(given)
+            if name in self._settings:
+                old = next(old for old in settings or {} if OLD_NAMES.get(old) == name)
+                raise JobError(f"Set either {name!r} or the older {old!r}, not both.")
+            self._settings[name] = value
 
     def __getitem__(self, name: str) -> Any:
-        return self._settings[name]
+        return self._settings[present_name(name)]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._settings)
@@ -101,6 +152,13 @@ class Conf(Mapping[str, Any]):
     def get_int(self, name: str, default: int | None = None) -> int:
         """Return a setting as a whole number."""
         return self._parse(name, default, int, "a whole number")
+
+    def get_positive(self, name: str, default: int | None = None) -> int:
+        """Return a setting that must be 1 or more. The default may be 0, to stand for "not set"."""
+        number = self.get_int(name, default)
+        if name in self and number < 1:
+            raise JobError(f"The setting {name!r} must be 1 or more, not {number}.")
+        return number
 
     def get_float(self, name: str, default: float | None = None) -> float:
         """Return a setting as a float."""
@@ -121,6 +179,21 @@ class Conf(Mapping[str, Any]):
             raise JobError(
                 f"The setting {name!r} must be {wanted}, not {brief(self[name])}."
             ) from None
+
+
+def present_name(name: str) -> str:
+    """Return the name that a setting has had since Hadoop 2."""
+    return OLD_NAMES.get(name, name)
+
+
+def _checked_name(given: object) -> str:
+    if not isinstance(given, str):
+        raise JobError(f"A setting's name must be a string, not {brief(given)}.")
+    name = present_name(given)
+    if name.startswith(_RESERVED) and name not in HONOURED:
+        hint = _RENAMED if name.startswith("mapred.") else did_you_mean(name, HONOURED)
+        raise JobError(f"mrlab cannot honour the setting {given!r}.{hint if name == given else ''}")
+    return name
 
 
 def _boolean(text: str) -> bool:

@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from mrlab.engine.failures import Runaway
 from mrlab.engine.pairs import Emitted
-from mrlab.errors import JobError
 from mrlab.settings import Conf
 
 T = TypeVar("T")
@@ -24,10 +23,8 @@ class Watch:
     """Keeps an eye on one run: the pairs from one call, the memory in use, and the progress."""
 
     def __init__(self, conf: Conf, report: Callable[[Emitted], None] | None = None) -> None:
-        self._pairs = conf.get_int(PAIRS, DEFAULT_PAIRS)
-        self._megabytes = conf.get_int(MEMORY) if MEMORY in conf else None
-        if self._pairs < 1 or (self._megabytes is not None and self._megabytes < 1):
-            raise JobError(f"{PAIRS!r} and {MEMORY!r} must be at least 1.")
+        self._pairs = conf.get_positive(PAIRS, DEFAULT_PAIRS)
+        self._megabytes = conf.get_positive(MEMORY, 0)  # if not set, half of the machine's
         self._report = report
         self._looked = time.monotonic()
         self._memory_at_first: int | None = None
@@ -64,7 +61,6 @@ class Watch:
         if self._memory_at_first is None:
             self._memory_at_first = used
             self._megabytes = self._megabytes or psutil.virtual_memory().total // 2**21
-        assert self._megabytes
         if used - self._memory_at_first > self._megabytes * 2**20:
             raise Runaway(
                 f"was stopped when the run had taken {self._megabytes:,} MB of memory.",

@@ -28,9 +28,7 @@ def spill_limit(conf: Conf) -> int | None:
     if _BYTES in conf:
         if _MEGABYTES in conf or _PERCENT in conf:
             raise JobError(f"Set either {_BYTES!r} or Hadoop's own spill settings, not both.")
-        if conf.get_int(_BYTES) < 1:
-            raise JobError(f"{_BYTES!r} must be at least 1.")
-        return conf.get_int(_BYTES)
+        return conf.get_positive(_BYTES)
     if _MEGABYTES not in conf and _PERCENT not in conf:
         return None
     megabytes, share = conf.get_int(_MEGABYTES, 100), conf.get_float(_PERCENT, 0.8)

@@ -22,15 +22,15 @@ from mrlab.hive.stages import JobPlan
 from mrlab.hive.syntax import HiveError, Tree, blaming, mistake, only, parse, unsupported
 from mrlab.hive.writes import Target
 from mrlab.job.job import MAX_REDUCERS
+from mrlab.settings import OLD_NAMES
 
 _FILES = "A table reads only the files in its own folder, and they must be saved as UTF-8 text."
 _SETTINGS = {
     "hive.map.aggr": "map_side",
     "mapreduce.job.reduces": "reducers",
-    "mapred.reduce.tasks": "reducers",
     "mapreduce.job.maps": "mappers",
-    "mapred.map.tasks": "mappers",
 }
+_SETTINGS |= {old: _SETTINGS[new] for old, new in OLD_NAMES.items() if new in _SETTINGS}
 _FIXED = {"hive.exec.dynamic.partition": "true", "hive.exec.dynamic.partition.mode": "nonstrict"}
 
 

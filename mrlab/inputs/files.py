@@ -116,10 +116,10 @@ def split_size(total: int, mappers: int | None, stated: int | None, conf: Conf) 
     >>> split_size(1000, 4, None, Conf()), split_size(1000, 4, 100, Conf())
     (250, 100)
     """
-    ceilings = [size_setting(conf, name) for name in (MAX_SIZE, _BLOCK_SIZE) if name in conf]
+    ceilings = [conf.get_positive(name) for name in (MAX_SIZE, _BLOCK_SIZE) if name in conf]
     ceilings += [stated] if stated else []
-    mappers = mappers or size_setting(conf, _MAPS)
-    block = stated or size_setting(conf, _BLOCK_SIZE) or _LOCAL_BLOCK
+    mappers = mappers or conf.get_positive(_MAPS, 0)
+    block = stated or conf.get_positive(_BLOCK_SIZE, _LOCAL_BLOCK)
     if not conf.get_bool(_NEW_API, True):
         if MAX_SIZE in conf:
             raise JobError(
@@ -130,14 +130,6 @@ def split_size(total: int, mappers: int | None, stated: int | None, conf: Conf) 
     else:
         goal = -(-total // mappers) if mappers else block
     return max(1, conf.get_int(MIN_SIZE, 1), min([goal, *ceilings]))
-
-
-def size_setting(conf: Conf, name: str) -> int:
-    """Return a setting that must be above 0, or 0 if it is not set."""
-    size = conf.get_int(name, 0)
-    if name in conf and size < 1:
-        raise JobError(f"The setting {name!r} must be 1 or more, not {size}.")
-    return size
 
 
 def cut(size: int, step: int) -> Iterator[tuple[int, int]]:

@@ -21,7 +21,6 @@ from mrlab.inputs.files import (
     Reader,
     check_split_count,
     largest_first,
-    size_setting,
 )
 from mrlab.inputs.lines import LineReader
 from mrlab.settings import Conf
@@ -112,7 +111,7 @@ class _Combined(Files):
 def _goal(total: int, mappers: int | None, stated: int | None, conf: Conf) -> int:
     """Return the smallest split size that anything asks for, or 0 if nothing does."""
     hinted = -(-total // mappers) if mappers else 0
-    return min(filter(None, [stated, hinted, size_setting(conf, MAX_SIZE)]), default=0)
+    return min(filter(None, [stated, hinted, conf.get_positive(MAX_SIZE, 0)]), default=0)
 
 
 def _chop(size: int, most: int) -> Iterator[tuple[int, int]]:

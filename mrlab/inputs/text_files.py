@@ -20,7 +20,6 @@ from mrlab.inputs.files import (
     Reader,
     check_split_count,
     largest_first,
-    size_setting,
 )
 from mrlab.inputs.lines import ENDING, LineReader, count_lines
 from mrlab.settings import Conf
@@ -171,7 +170,7 @@ class _NLines(Files):
         paths = [path for path, _ in self.sizes(conf)]
         total = sum(map(self._count, paths))
         hinted = -(-total // mappers) if mappers else 1
-        n = self.n or size_setting(conf, _LINES_PER_MAP) or hinted or 1
+        n = self.n or conf.get_positive(_LINES_PER_MAP, hinted or 1)
         check_split_count(total, n)
         return largest_first(split for path in paths for split in self._cut(path, n, conf))
 

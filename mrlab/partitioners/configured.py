@@ -19,10 +19,7 @@ _COMPARATOR = "mapreduce.job.output.key.comparator.class"
 _COMPARATOR_OPTIONS = "mapreduce.partition.keycomparator.options"
 _SEPARATOR = "mapreduce.map.output.key.field.separator"
 _PARTITION_FILE = "mapreduce.totalorderpartitioner.path"
-
-# Older names, which courses still use.
-_FIELD_COUNT = "num.key.fields.for.partition"
-_OLD_SEPARATOR = "map.output.key.field.separator"
+_FIELD_COUNT = "num.key.fields.for.partition"  # an older way to say -k1,N, which courses still use
 
 _PACKAGES = ("org.apache.hadoop.mapreduce.lib.partition.", "org.apache.hadoop.mapred.lib.")
 
@@ -33,7 +30,6 @@ _NEEDS = {
     _FIELD_COUNT: _NEEDS_PARTITIONER + "KeyFieldBasedPartitioner",
     _COMPARATOR_OPTIONS: f"{_COMPARATOR!r} to be KeyFieldBasedComparator",
     _SEPARATOR: _NEEDS_PARTITIONER + "KeyFieldBasedPartitioner",
-    _OLD_SEPARATOR: _NEEDS_PARTITIONER + "KeyFieldBasedPartitioner",
 }
 
 
@@ -70,12 +66,6 @@ class _Settings:
         self.used.add(name)
         return self.conf.get(name, default)
 
-    def one_of(self, name: str, older: str) -> str:
-        """Return whichever of two names for one setting is in use."""
-        if name in self.conf and older in self.conf:
-            raise JobError(f"Set either {name!r} or the older {older!r}, not both.")
-        return older if older in self.conf else name
-
     def build(self, name: str, classes: dict[str, Callable[["_Settings"], Any]]) -> Any:
         """Make the class that a setting names, with or without its Java package."""
         wanted = str(self.read(name, "")).strip()
@@ -90,14 +80,18 @@ class _Settings:
 
     @property
     def separator(self) -> Any:
-        return self.read(self.one_of(_SEPARATOR, _OLD_SEPARATOR), "\t")
+        return self.read(_SEPARATOR, "\t")
 
 
 def _field_partitioner(settings: _Settings) -> KeyPartitioner:
-    name = settings.one_of(_PARTITIONER_OPTIONS, _FIELD_COUNT)
-    options = settings.read(name, "")
-    if name == _FIELD_COUNT:
-        count = settings.conf.get_int(name)
+    options = settings.read(_PARTITIONER_OPTIONS, "")
+    if _FIELD_COUNT in settings.conf:
+        if _PARTITIONER_OPTIONS in settings.conf:
+            raise JobError(
+                f"Set either {_PARTITIONER_OPTIONS!r} or the older {_FIELD_COUNT!r}, not both."
+            )
+        settings.used.add(_FIELD_COUNT)
+        count = settings.conf.get_int(_FIELD_COUNT)
         options = f"-k1,{count}" if count > 0 else ""
     return key_fields(options, settings.separator)
 

@@ -5,8 +5,7 @@ from xml.etree import ElementTree
 
 from mrlab.engine.context import SIDE_FILES
 from mrlab.errors import JobError, brief
-from mrlab.settings import Conf
-from mrlab.streaming.old_names import OLD_NAMES
+from mrlab.settings import Conf, present_name
 
 # Settings about a cluster, and the values that describe what mrlab does anyway. None is any value:
 # speculation is only ever a permission, and no reducer starts before every map task has ended.
@@ -34,14 +33,14 @@ def read_settings(conf_files: Iterable[str], definitions: Iterable[str]) -> dict
     final: set[str] = set()
     for file in conf_files:
         for name, value, is_final in _properties(file):
-            name = OLD_NAMES.get(name, name)
+            name = present_name(name)
             if name not in final:
                 settings[name] = value
             if is_final:
                 final.add(name)
     for definition in definitions:
         name, value = assignment(definition)
-        settings[OLD_NAMES.get(name, name)] = value
+        settings[present_name(name)] = value
     return settings
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from mrlab.errors import JobError
 from mrlab.inputs.base import Pair
+from mrlab.inputs.encoding import with_lf
 from mrlab.settings import Conf
 from mrlab.writables import to_text, utf8
 
@@ -27,30 +28,28 @@ class Protocol:
         """Read the settings of the "map" or the "reduce" side."""
         fields = f"stream.num.{side}.output.key.fields"
         separator = f"stream.{side}.output.field.separator"
-        if conf.get_int(fields, 1) < 1:
-            raise JobError(f"The setting {fields!r} must be 1 or more.")
         if conf.get(separator) == "":
             raise JobError(f"The setting {separator!r} cannot be empty.")
         return cls(
             str(conf.get(f"stream.{side}.input.field.separator", "\t")),
             str(conf.get(separator, "\t")),
-            conf.get_int(fields, 1),
+            conf.get_positive(fields, 1),
         )
 
     def record_lines(self, records: Iterable[Pair], with_keys: bool) -> Iterator[str]:
         """Yield a line for each record."""
         for key, value in records:
-            text = value if type(value) is str else _text(value)
-            yield f"{_text(key)}{self.input_separator}{text}\n" if with_keys else f"{text}\n"
+            text = value if type(value) is str else to_text(value)
+            yield f"{to_text(key)}{self.input_separator}{text}\n" if with_keys else f"{text}\n"
 
     def group_lines(self, groups: Iterable[tuple[Any, list[Any]]]) -> Iterator[str]:
         """Yield each group as one line per value, so a script must find the groups again."""
         for key, values in groups:
-            start = _text(key) + self.input_separator
+            start = to_text(key) + self.input_separator
             try:
                 rest = f"\n{start}".join(values)
             except TypeError:  # they came from a Python function, and are not all text
-                rest = f"\n{start}".join(map(_text, values))
+                rest = f"\n{start}".join(map(to_text, values))
             yield f"{start}{rest}\n"
 
     def pairs(self, text: str) -> Iterable[Pair]:
@@ -80,11 +79,6 @@ def _one_tab_each(text: str) -> bool:
     return marks == b"\t\n" * (len(marks) // 2)
 
 
-def _text(value: Any) -> str:
-    """Java prints a NullWritable so, wherever TextOutputFormat is not there to drop it."""
-    return "(null)" if value is None else to_text(value)
-
-
 class LineCutter:
     """Turns bytes that arrive in pieces into whole lines, which end at LF, CR or CRLF.
 
@@ -102,8 +96,6 @@ class LineCutter:
         if data and not end:
             self._pending += data
             return ""
-        text = (self._pending + data[:end]).decode("utf-8", "surrogateescape")
+        text = with_lf((self._pending + data[:end]).decode("utf-8", "surrogateescape"))
         self._pending = bytearray(data[end:])
-        if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
         return text if not text or text.endswith("\n") else text + "\n"

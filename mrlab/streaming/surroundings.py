@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.engine.context import Context
-from mrlab.streaming.old_names import OLD_NAMES
+from mrlab.settings import OLD_NAMES
 from mrlab.writables import to_text
 
 _JOB = "local_0001"

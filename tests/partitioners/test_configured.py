@@ -5,6 +5,7 @@ import pytest
 from mrlab import Job
 from mrlab.errors import JobError
 from mrlab.partitioners import hadoop_hash, key_fields, write_partition_file
+from mrlab.settings import present_name
 
 PARTITIONER = "mapreduce.job.partitioner.class"
 COMPARATOR = "mapreduce.job.output.key.comparator.class"
@@ -39,6 +40,8 @@ def test_older_names():
     assert job.run(PAIRS).parts == PARTS
     with pytest.raises(JobError, match="not both"):
         Job(conf=BY_FIELDS | older)
+    with pytest.raises(JobError, match="not both"):
+        Job(conf=BY_FIELDS | {"num.key.fields.for.partition": "1"})
 
 
 def test_total_order(tmp_path):
@@ -61,7 +64,7 @@ def test_total_order(tmp_path):
     ],
 )
 def test_a_setting_without_its_class_is_refused(name, others):
-    with pytest.raises(JobError, match=f"'{name}' would have no effect. It needs"):
+    with pytest.raises(JobError, match=f"'{present_name(name)}' would have no effect. It needs"):
         Job(conf={name: "1", **others})
 
 
