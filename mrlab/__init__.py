@@ -6,42 +6,72 @@
 """
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mrlab import inputs, library, partitioners, testing, writables
 from mrlab.errors import MRLabError
 from mrlab.job import Chain, Job, Loop, Run
 from mrlab.writables import descending
 
+if TYPE_CHECKING:  # for editors, which cannot follow __getattr__
+    from mrlab import classroom, cluster, hive, storm, streaming, views
+    from mrlab.cluster import Cluster
+    from mrlab.datasets import dataset
+    from mrlab.diagnosis import diagnose
+    from mrlab.explorer import explore
+    from mrlab.formats.merge import getmerge
+    from mrlab.job.comparison import compare
+    from mrlab.streaming import Script
+    from mrlab.timeline import estimate, explore_cluster, simulate
+    from mrlab.zipf import corpus, write_corpus
+
 # Names that load on first use, since what lies behind them is slow to import: name -> module.
 _LAZY = {
-    "Script": "mrlab.streaming",
     "Cluster": "mrlab.cluster",
+    "Script": "mrlab.streaming",
+    "compare": "mrlab.job.comparison",
+    "corpus": "mrlab.zipf",
+    "dataset": "mrlab.datasets",
     "diagnose": "mrlab.diagnosis",
     "estimate": "mrlab.timeline",
     "explore": "mrlab.explorer",
     "explore_cluster": "mrlab.timeline",
-    "simulate": "mrlab.timeline",
-    "compare": "mrlab.job.comparison",
-    "corpus": "mrlab.zipf",
-    "dataset": "mrlab.datasets",
     "getmerge": "mrlab.formats.merge",
+    "simulate": "mrlab.timeline",
     "write_corpus": "mrlab.zipf",
 }
 _LAZY_MODULES = ("classroom", "cluster", "hive", "storm", "streaming", "views")
 
 __all__ = [
     "Chain",
+    "Cluster",
     "Job",
     "Loop",
     "MRLabError",
     "Run",
+    "Script",
+    "classroom",
+    "cluster",
+    "compare",
+    "corpus",
+    "dataset",
     "descending",
+    "diagnose",
+    "estimate",
+    "explore",
+    "explore_cluster",
+    "getmerge",
+    "hive",
     "inputs",
     "library",
     "partitioners",
+    "simulate",
+    "storm",
+    "streaming",
     "testing",
+    "views",
     "writables",
+    "write_corpus",
 ]
 
 
@@ -54,4 +84,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted([*__all__, *_LAZY, *_LAZY_MODULES])
+    return sorted(__all__)
