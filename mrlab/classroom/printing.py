@@ -8,7 +8,7 @@ from html import escape
 from typing import Any
 
 from mrlab.engine.pairs import flatten
-from mrlab.engine.stages import name_of
+from mrlab.engine.stages import shown_name
 from mrlab.errors import plural
 from mrlab.job import Job, Run
 from mrlab.partitioners import KeyPartitioner
@@ -77,7 +77,7 @@ def _source(code: Any) -> str:
     except (OSError, TypeError):  # as for a class defined in a notebook, whose methods do have one
         methods = filter(inspect.isfunction, vars(code).values()) if inspect.isclass(code) else []
         body = "\n".join(textwrap.indent(_source(method), "    ") for method in methods)
-        return f"class {code.__name__}:\n{body}" if body else getattr(code, "name", name_of(code))
+        return f"class {code.__name__}:\n{body}" if body else shown_name(code)
 
 
 def _steps(run: Run, keys: Sequence[Any], solved: bool) -> Iterator[str]:

@@ -12,7 +12,7 @@ from mrlab.errors import plural
 from mrlab.inputs.base import Pair
 from mrlab.job import Run
 from mrlab.views import theme
-from mrlab.views.picture import Picture, stack
+from mrlab.views.picture import Picture, Pictured, stack
 
 ADVICE = ("skew", "text_order")
 
@@ -20,7 +20,7 @@ Example = tuple[Outcome, Outcome]
 
 
 @dataclass(frozen=True, repr=False)
-class Finding:
+class Finding(Pictured):
     """One mistake, or one piece of advice. It prints as a small counterexample."""
 
     kind: str
@@ -73,15 +73,9 @@ class Finding:
             bars=self.bars,
         ).picture()
 
-    def __repr__(self) -> str:
-        return self.picture().text
-
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        return self.picture()._repr_mimebundle_()
-
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class Report(Pictured):
     """What `diagnose` found. Advice leaves `ok` true."""
 
     findings: list[Finding]
@@ -115,9 +109,3 @@ class Report:
 
     def __bool__(self) -> bool:
         return self.ok
-
-    def __repr__(self) -> str:
-        return self.picture().text
-
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        return self.picture()._repr_mimebundle_()

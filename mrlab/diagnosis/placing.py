@@ -140,7 +140,7 @@ def _torn_apart(bench: Bench, example: Example) -> Finding:
             "Partition on just the part of the key that makes the group. If that is its first "
             "field, use partitioner=mrlab.partitioners.first_field."
         )
-    elif _reads_value(bench, example[1], one, other):
+    elif _reads_value(example[1], one, other):
         cause = (
             f"{who} looks at the value: it sends {label((one.key, one.values[0]))} to reducer "
             f"{one.reducer} and {label((other.key, other.values[0]))} to reducer {other.reducer}. "
@@ -156,7 +156,7 @@ def _torn_apart(bench: Bench, example: Example) -> Finding:
     return Finding.of("partitioner", example, titles, (summary, cause, fix), [one.key, other.key])
 
 
-def _reads_value(bench: Bench, outcome: Outcome, *stops: _Stop) -> bool:
+def _reads_value(outcome: Outcome, *stops: _Stop) -> bool:
     """Ask the partitioner about each pair alone, so that it has no earlier call to go by."""
     assert outcome.run
     alone = outcome.run.job.replace(mapper=None, combiner=None, reducer=None)

@@ -164,7 +164,8 @@ class _Tap(Stage):
         try:
             yield from map(self._through, calls) if self._through else calls
         finally:
-            getattr(calls, "close", int)()
+            if hasattr(calls, "close"):
+                calls.close()
 
 
 def _reorder(order: int, bundles: list[Bundle]) -> list[Bundle]:

@@ -5,13 +5,13 @@ from typing import Any
 
 from mrlab.diagnosis.story import disputed, groups_behind, identity
 from mrlab.diagnosis.trial import Outcome
-from mrlab.engine.stages import name_of
+from mrlab.engine.stages import shown_name
 from mrlab.errors import plural
 
 
 def named(role: str, code: Any) -> str:
     """Return "the reducer `mean`", or just "the reducer" if its name would add nothing."""
-    name = getattr(code, "name", None) or name_of(code)
+    name = shown_name(code)
     return f"the {role}" if code is None or name in (role, "<lambda>") else f"the {role} `{name}`"
 
 

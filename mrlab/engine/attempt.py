@@ -64,7 +64,8 @@ class Attempt:
             try:
                 keep(self._watch.paced(calls, emitted), emitted, self._watch)
             finally:
-                getattr(calls, "close", int)()  # a script's process must not outlive the task
+                if hasattr(calls, "close"):  # a script's process must not outlive the task
+                    calls.close()
         emitted.complete = True
 
     def ask(self, role: str, function: Callable[[Any], Any], keys: Sequence[Any]) -> list[Any]:

@@ -141,6 +141,11 @@ def name_of(code: Any) -> str:
     return str(getattr(code, "__name__", type(code).__name__))
 
 
+def shown_name(code: Any) -> str:
+    """Like `name_of`, for what may instead be a stage, a script or a built-in partitioner."""
+    return getattr(code, "name", None) or name_of(code)
+
+
 def _call_each(
     function: Any, arguments: Iterable[tuple[Any, ...]], context: Context
 ) -> Iterable[Iterable[Any]]:

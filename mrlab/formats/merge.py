@@ -5,7 +5,7 @@ from pathlib import Path
 from mrlab.errors import InputError
 from mrlab.formats.codecs import codec_of, contents
 from mrlab.formats.listing import PathName, check_paths, list_files
-from mrlab.formats.output import destination, hidden_beside, publish, refuse_existing, writing
+from mrlab.formats.output import destination, refuse_existing, write_whole
 from mrlab.formats.reading import inflation_limit, opened
 from mrlab.settings import Conf
 
@@ -25,18 +25,11 @@ def getmerge(source: PathName, target: PathName, *, newline: bool = False) -> Pa
     check_paths([source])
     target = destination(target)
     refuse_existing(target)
-    files, codec, hidden = list_files([source], Conf()), codec_of(target), hidden_beside(target)
+    files, codec = list_files([source], Conf()), codec_of(target)
     if not files:
         raise InputError(f"{source} holds no files to merge.")
-    try:
-        with writing(target):
-            with hidden.open("wb") as out:
-                for data in (_text_of(path) + b"\n" * newline for path in files):
-                    out.write(codec.compress(data) if codec and data else data)
-            publish(hidden, target)
-    finally:
-        if hidden.exists():
-            hidden.unlink()
+    texts = (_text_of(path) + b"\n" * newline for path in files)
+    write_whole(target, (codec.compress(text) if codec and text else text for text in texts))
     return target
 
 

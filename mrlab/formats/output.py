@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -52,7 +52,7 @@ class Output:
             if failure is None:
                 with writing(self.folder):
                     (self._hidden / "_SUCCESS").touch()
-                    publish(self._hidden, self.folder)
+                    _publish(self._hidden, self.folder)
         finally:
             shutil.rmtree(self._hidden, ignore_errors=True)
 
@@ -74,7 +74,20 @@ def hidden_beside(target: Path) -> Path:
     return home / f"_temporary-{uuid.uuid4().hex}"
 
 
-def publish(hidden: Path, target: Path) -> None:
+def write_whole(target: Path, chunks: Iterable[bytes]) -> None:
+    """Write one new file, which appears whole or not at all."""
+    hidden = hidden_beside(target)
+    try:
+        with writing(target):
+            with hidden.open("wb") as file:
+                file.writelines(chunks)
+            _publish(hidden, target)
+    finally:
+        if hidden.exists():
+            hidden.unlink()
+
+
+def _publish(hidden: Path, target: Path) -> None:
     """Give a finished file or folder its name, in one step."""
     refuse_existing(target)
     target.parent.mkdir(parents=True, exist_ok=True)

@@ -45,10 +45,8 @@ class Execution:
         self.runs: dict[Stage, Run] = {}
         for stage in job_plan.stages:
             job, source = self._job(stage)
-            self.sources[stage], self.runs[stage] = (
-                source,
-                job.run(source, mappers=settings.mappers),
-            )
+            self.sources[stage] = source
+            self.runs[stage] = job.run(source, mappers=settings.mappers)
 
     def rows(self, sink: plan.Sink) -> list[tuple[Any, ...]]:
         return [row for _, row in self._pairs(self.plan.outputs[sink])[: sink.limit]]

@@ -6,7 +6,6 @@ applies the remaining operators to a row, and gives the pairs to write.
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import reduce
 from itertools import islice
 from typing import Any
 
@@ -16,7 +15,7 @@ from mrlab.hive.aggregates import ONE
 from mrlab.hive.expressions import Column, Expr, Row, call, evaluator, row_maker
 from mrlab.hive.syntax import HiveError
 from mrlab.inputs.base import Pair
-from mrlab.writables import Float, descending, hash_code, to_bytes, utf8
+from mrlab.writables import Float, descending, fold_hashes, hash_bytes, hash_code, to_bytes, utf8
 
 MAX_PAIRINGS = 10_000_000
 
@@ -174,20 +173,16 @@ def _partitioner(exprs: Sequence[Expr], layout: Sequence[Column]) -> Callable[..
     fields, kinds = key_maker(exprs, layout), tuple(expr.type for expr in exprs)
 
     def distribute_by(key: Any, row: Row, reducers: int) -> int:
-        return (_polynomial(map(_hash, fields(row), kinds)) & 0x7FFFFFFF) % reducers
+        return (fold_hashes(map(_hash, fields(row), kinds), 0) & 0x7FFFFFFF) % reducers
 
     return distribute_by
-
-
-def _polynomial(numbers: Iterable[int]) -> int:
-    return reduce(lambda total, number: (31 * total + number) & 0xFFFFFFFF, numbers, 0)
 
 
 def _hash(value: Any, type_: types.Type) -> int:
     if value is None or type_ == types.BOOLEAN or 0 < type_.bits < 64:
         return int(value or 0)
     if type_ == types.STRING:
-        return _polynomial(memoryview(utf8(value)).cast("b"))
+        return hash_bytes(utf8(value), 0)
     if type_ == types.FLOAT:
         return hash_code(Float(value))
     bits = int.from_bytes(to_bytes(value))

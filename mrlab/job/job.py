@@ -15,7 +15,7 @@ from mrlab.engine.garbage import rare_collections
 from mrlab.engine.limits import Watch
 from mrlab.engine.plan import Plan
 from mrlab.engine.spills import combines_at_merge, spill_limit
-from mrlab.engine.stages import UserPartitioner, check_function, name_of, stage_of
+from mrlab.engine.stages import UserPartitioner, check_function, shown_name, stage_of
 from mrlab.engine.trace import Trace
 from mrlab.errors import JobError, MRLabError, TaskError, WritableError, brief, did_you_mean
 from mrlab.formats.output import Output
@@ -211,7 +211,7 @@ class Job:
         shown = []
         for role in ("mapper", "reducer", "combiner", "partitioner", "sort_key", "group_key"):
             if (code := getattr(self, role)) is not None:
-                shown.append(f"{role}={getattr(code, 'name', None) or name_of(code)}")
+                shown.append(f"{role}={shown_name(code)}")
         shown.append(f"reducers={self.reducers}")
         if self.conf:
             shown.append(f"conf={brief(dict(self.conf))}")

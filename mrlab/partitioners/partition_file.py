@@ -8,7 +8,7 @@ from typing import Any
 from mrlab.errors import InputError, JobError, plural
 from mrlab.formats import sequence
 from mrlab.formats.listing import PathName
-from mrlab.formats.output import destination, hidden_beside, publish, writing
+from mrlab.formats.output import destination, write_whole, writing
 from mrlab.formats.reading import inflation_limit, opened
 from mrlab.partitioners.base import KeyPartitioner
 from mrlab.partitioners.ranged import GivenRanges, as_landmarks
@@ -38,15 +38,10 @@ def write_partition_file(cuts: Iterable[Any], path: PathName = DEFAULT_PATH) -> 
     """
     keys, target = as_landmarks(cuts), destination(path)
     data = sequence.encode(keys, [None] * len(keys), "NONE", None, sequence.BLOCK_SIZE)
-    hidden = hidden_beside(target)
     with writing(target):
         if target.is_file() and target.stat().st_size == len(data) and target.read_bytes() == data:
             return
-        try:
-            hidden.write_bytes(data)
-            publish(hidden, target)
-        finally:
-            hidden.unlink(missing_ok=True)
+    write_whole(target, [data])
 
 
 def total_order(path: PathName = DEFAULT_PATH, key: Any = None) -> KeyPartitioner:

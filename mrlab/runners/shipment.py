@@ -16,7 +16,7 @@ from typing import Any
 import cloudpickle
 
 from mrlab.engine.plan import Plan
-from mrlab.engine.stages import name_of
+from mrlab.engine.stages import shown_name
 from mrlab.errors import JobError
 from mrlab.formats.output import Output, writing
 from mrlab.inputs.base import Split
@@ -42,7 +42,7 @@ class Shipment:
         packed = [_packed(packer, split, "The input") for split in splits]
         for role in _ROLES:  # one by one first, to meet their classes and to know whom to blame
             code = getattr(self.plan, role)
-            _packed(packer, code, f"The {role} `{getattr(code, 'name', None) or name_of(code)}`")
+            _packed(packer, code, f"The {role} `{shown_name(code)}`")
         _packed(packer, self.plan.conf, "The job's conf")
         self.classes, self.cells = list(packer.classes.values()), dict(packer.cells)
         return packer.dumps(self), packed

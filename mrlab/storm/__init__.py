@@ -22,6 +22,6 @@ def explore(topology: Topology, *, tick: int = 1, ticks: int = 100) -> "StreamEx
     >>> view.topology.components["split"].tasks
     3
     """
-    from mrlab.storm.live import StreamExplorer  # It loads ipywidgets.
+    from mrlab.storm.live import StreamExplorer  # it loads ipywidgets
 
     return StreamExplorer(topology, tick, ticks)

@@ -145,9 +145,8 @@ def _check_common(component: Component) -> None:
     if not isinstance(component.name, str):
         raise JobError(f"A spout or bolt starts with its name, not {brief(component.name)}.")
     check_whole(f"The tasks of {component.name!r}", component.tasks, most=MAX_TASKS)
-    if not isinstance(component.fields, Sequence) or len(set(component.names)) < len(
-        component.names
-    ):
+    is_listed = isinstance(component.fields, Sequence)
+    if not is_listed or len(set(component.names)) < len(component.names):
         raise JobError(
             f"The fields of {component.name!r} must be different names, as in "
             f"fields='word count', not {brief(component.fields)}."

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mrlab.errors import JobError, brief
-from mrlab.writables import Float, Int, VInt, hash_code, string_hash
+from mrlab.writables import Float, Int, VInt, fold_hashes, hash_code, string_hash
 
 Values = tuple[Any, ...]
 Route = Callable[[Values], Sequence[int]]
@@ -58,10 +58,7 @@ def deep_hash_code(values: Iterable[Any]) -> int:
     >>> deep_hash_code(["Cat"]), 31 + string_hash("Cat")
     (67541, 67541)
     """
-    result = 1
-    for value in values:
-        result = (31 * result + _java_hash(value)) & 0xFFFFFFFF
-    return result - 2**32 if result >= 2**31 else result
+    return fold_hashes(map(_java_hash, values), 1)
 
 
 def _java_hash(value: Any) -> int:

@@ -99,7 +99,7 @@ class StreamExplorer(LiveView):
             getattr(self.topology.components[name], key) != new for key, new in settings.items()
         ):
             self.topology = self.topology.replace(name, **settings)
-            self._undo()  # Tuples are numbered as they are sent, so the numbers are now others'.
+            self._undo()  # tuples are numbered as they are sent, so the numbers are now others'
 
     def _droppable(self) -> list[int]:
         """The waiting tuples that the button may drop, those of the chosen bolt first."""

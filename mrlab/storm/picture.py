@@ -13,7 +13,7 @@ from mrlab.views.picture import WIDTH, Picture
 from mrlab.views.text import text_width
 from mrlab.views.theme import ACCENT, BAD, GREY, INK, MUTED, PANEL, PAPER, RULE, WARN, key_tone
 
-TOP, GRAPH, FOOT = 34, 312, 116  # The heights of the title, a full graph and the panels under it.
+TOP, GRAPH, FOOT = 34, 312, 116  # the heights of the title, a full graph and the panels under it
 HEADING, LINE = 42, 20
 MOST_TASKS = 6
 NEWS = {"drop": "lost", "fail": "failed", "timeout": "timed out", "replay": "replayed"}
@@ -193,10 +193,8 @@ def _queue(queue: Queue, task: int, place: Place, drop: Collection[int]) -> Iter
 
 
 def _chip(item: StreamTuple, x: float, y: float, width: float, dropped: bool) -> str:
-    tone, number = (
-        GREY if dropped else key_tone(item.values[0] if item.values else None),
-        f"#{item.number}",
-    )
+    tone = GREY if dropped else key_tone(item.values[0] if item.values else None)
+    number = f"#{item.number}"
     room = width - text_width(number, 12) - 14
     return svg.group(
         svg.tooltip(f"Tuple {number}: {label(item.values)}. Choose it to drop it, or to keep it."),

@@ -1,6 +1,5 @@
 """The result of running a topology, and the questions that it answers."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -12,13 +11,13 @@ from mrlab.storm.components import Bolt, Component
 from mrlab.storm.groupings import Values
 from mrlab.storm.simulation import Simulation
 from mrlab.storm.trace import Event, Frame
-from mrlab.views.picture import Picture
+from mrlab.views.picture import Picture, Pictured
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class StreamRun:
+class StreamRun(Pictured):
     """What a topology did. At the end of a cell it shows its last tick."""
 
     def __init__(self, components: Mapping[str, Component], simulation: Simulation) -> None:
@@ -71,10 +70,6 @@ class StreamRun:
         frames = self.frames[: tick - self.first_tick + 1]
         return picture.draw(self._components, frames, self._simulation.drop)
 
-    def save(self, path: str | os.PathLike[str], *, dark: bool = False) -> None:
-        """Write the picture of the last tick to an `.svg` file."""
-        self.picture().save(path, dark=dark)
-
     def _component(self, name: str) -> Component:
         return named(self._components, name)
 
@@ -87,12 +82,6 @@ class StreamRun:
                 f"Ask with since={self.first_tick}, or run again with keep={self.ticks}."
             )
         return self.frames[tick - self.first_tick :]
-
-    def __repr__(self) -> str:
-        return self.picture().text
-
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        return self.picture()._repr_mimebundle_()
 
 
 def named(components: Mapping[str, Component], name: str) -> Component:

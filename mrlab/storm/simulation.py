@@ -18,7 +18,7 @@ from mrlab.storm.groupings import Route, Values, route
 from mrlab.storm.trace import HEAD, Event, Frame, Kind, Pending, Queue, StreamTuple, TaskId
 from mrlab.storm.windows import OpenWindows
 
-MAX_HELD = 2_000_000  # Events in the trace and tuples in queues, together.
+MAX_HELD = 2_000_000  # events in the trace and tuples in queues, together
 
 
 def _fraction(rate: float) -> Fraction:

@@ -15,8 +15,8 @@ from mrlab.storm.components import Bolt, Component, Spout
 from mrlab.storm.run import StreamRun, named
 from mrlab.storm.simulation import Simulation
 
-KEEP = 1000  # How many ticks the trace keeps of a run that is cut off.
-PATIENCE = 20_000  # How many ticks a run may take to end, beyond those that its lists need.
+KEEP = 1000  # how many ticks the trace keeps of a run that is cut off
+PATIENCE = 20_000  # how many ticks a run may take to end, beyond those that its lists need
 
 
 class Topology:

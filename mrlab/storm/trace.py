@@ -8,7 +8,7 @@ from mrlab.storm.groupings import Values
 TaskId = tuple[str, int]
 Kind = Literal["emit", "replay", "execute", "drop", "fail", "late", "timeout", "ack"]
 
-HEAD = 4  # How many tuples of a queue, and how many pending trees, a frame holds.
+HEAD = 4  # how many tuples of a queue, and how many pending trees, a frame holds
 
 
 class StreamTuple(NamedTuple):

@@ -1,35 +1,23 @@
 """Hand the sizes of a real run, from any runner, to the cluster model."""
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
 from mrlab.arguments import check_whole
 from mrlab.cluster import Cluster, Mishaps, Schedule, Task, schedule, sizing
+from mrlab.engine.segments import EMPTY
 from mrlab.errors import JobError, brief
 from mrlab.job import Run
-from mrlab.views.picture import Picture
+from mrlab.views.picture import Picture, Pictured
 from mrlab.views.timeline import timeline_picture
 
-SEGMENT_FRAME = 6  # The bytes that a map sends to every reducer, even with no pair for it.
 
-
-class Timeline(Schedule):
+class Timeline(Pictured, Schedule):
     """A schedule that shows its picture at the end of a cell."""
 
     def picture(self) -> Picture:
         """Return the picture."""
         return timeline_picture(self)
-
-    def save(self, path: str | os.PathLike[str], *, dark: bool = False) -> None:
-        """Write the picture to an `.svg` file."""
-        self.picture().save(path, dark=dark)
-
-    def __repr__(self) -> str:
-        return self.picture().text
-
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        return self.picture()._repr_mimebundle_()
 
 
 def simulate(
@@ -100,7 +88,7 @@ def estimate(
     measured = sizing.Sample(
         size=read,
         shuffled=counters.get("REDUCE_SHUFFLE_BYTES", 0)
-        - SEGMENT_FRAME * counters.get("SHUFFLED_MAPS", 0),
+        - EMPTY.size * counters.get("SHUFFLED_MAPS", 0),  # sent even with no pair to send
         keys=counters.get("REDUCE_INPUT_GROUPS", 0),
         combined=counters.get("COMBINE_INPUT_RECORDS", 0) > 0,
         map_only=not sample.reduce_tasks,

@@ -3,6 +3,7 @@
 import base64
 import os
 import re
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -76,6 +77,24 @@ class Picture:
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         return {"text/html": self.html(), "text/plain": self.text}
+
+
+class Pictured(ABC):
+    """A result that shows its picture at the end of a cell."""
+
+    @abstractmethod
+    def picture(self) -> Picture:
+        """Return the picture."""
+
+    def save(self, path: str | os.PathLike[str], *, dark: bool = False) -> None:
+        """Write the picture to an `.svg` file, for slides."""
+        self.picture().save(path, dark=dark)
+
+    def __repr__(self) -> str:
+        return self.picture().text
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        return self.picture()._repr_mimebundle_()
 
 
 def stack(*pictures: Picture, gap: float = 8) -> Picture:

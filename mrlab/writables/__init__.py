@@ -8,8 +8,15 @@ from mrlab.writables.boxes import Boolean, Bytes, Double, Float, Int, Long, Null
 from mrlab.writables.composites import is_record, layout_of
 from mrlab.writables.copies import all_atoms, snapshot
 from mrlab.writables.data import DataInput, DataOutput, utf8, vint_size
-from mrlab.writables.encoding import from_bytes, read_value, to_bytes, to_text, write_value
-from mrlab.writables.hashing import hash_bytes, hash_code, hash_codes, string_hash, text_hashes
+from mrlab.writables.encoding import from_bytes, read_value, to_bytes, to_text
+from mrlab.writables.hashing import (
+    fold_hashes,
+    hash_bytes,
+    hash_code,
+    hash_codes,
+    string_hash,
+    text_hashes,
+)
 from mrlab.writables.keys import KeyTypes
 from mrlab.writables.order import comparables, descending
 from mrlab.writables.scalars import SCALARS
@@ -33,6 +40,7 @@ __all__ = [
     "all_writable",
     "comparables",
     "descending",
+    "fold_hashes",
     "from_bytes",
     "hash_bytes",
     "hash_code",
@@ -50,5 +58,4 @@ __all__ = [
     "total_size",
     "utf8",
     "vint_size",
-    "write_value",
 ]

@@ -32,12 +32,12 @@ def hash_code(value: Any) -> int:
         return hash_code(twin)
     if is_record(kind) and layout_of(kind).overrides("hash_code"):
         return _own_hash(value)
-    return _fold(map(hash_code, _hashed_fields(value)), 1)
+    return fold_hashes(map(hash_code, _hashed_fields(value)), 1)
 
 
 def hash_bytes(data: bytes, start: int = 1) -> int:
     """Hash bytes as WritableComparator.hashBytes does. Java's bytes are signed."""
-    return _fold(memoryview(data).cast("b"), start)
+    return fold_hashes(memoryview(data).cast("b"), start)
 
 
 def string_hash(text: str) -> int:
@@ -47,10 +47,11 @@ def string_hash(text: str) -> int:
     67510
     """
     data = text.encode("utf-16-be", "surrogatepass")
-    return _fold(struct.unpack(f">{len(data) // 2}H", data), 0)
+    return fold_hashes(struct.unpack(f">{len(data) // 2}H", data), 0)
 
 
-def _fold(numbers: Iterable[int], code: int) -> int:
+def fold_hashes(numbers: Iterable[int], code: int) -> int:
+    """Take each number into a hash code, as Java does with the members of an array."""
     for number in numbers:
         code = (31 * code + number) & 0xFFFFFFFF
     return _java_int(code)
