@@ -54,6 +54,8 @@ class _CodePickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.registered: list[ModuleType] = []
 
     def reducer_override(self, thing: Any) -> Any:
+        if thing is sys.stdout or thing is sys.stderr:  # a notebook's own cannot be pickled
+            return getattr, (sys, "stdout" if thing is sys.stdout else "stderr")
         if isinstance(thing, ModuleType):
             self._by_value(thing.__name__)
         elif isinstance(thing, FunctionType | type):

@@ -17,6 +17,7 @@ from mrlab.runners import pieces, remote
 from mrlab.runners.pool import Pool
 from mrlab.runners.progress import Progress
 from mrlab.runners.reports import Report
+from mrlab.runners.scratch import SCRATCH
 from mrlab.runners.shipment import Shipment, shipping
 
 
@@ -136,6 +137,7 @@ def _in_worker(
     payload: bytes, folder: Path, work: Work, *arguments: Any
 ) -> tuple[bytes, list[Span]]:
     """Fetch the segments that the work needs, do it, and put the segments it makes in one file."""
+    SCRATCH.set(folder)
     fetched = (
         [[span.read() for span in spans] for spans in each] if isinstance(each, Spans) else each
         for each in arguments

@@ -34,12 +34,12 @@ def call(
     payload: bytes, work: Callable[..., Outcome], *arguments: object
 ) -> tuple[bytes, list[bytes]]:
     """Do some work on a fresh copy of the job. Return its pickled report, and its segments."""
-    shipment = Shipment.unpack(payload)
-    out, err = _Printed(), _Printed()
-    with _at_home(shipment), rare_collections(), redirect_stdout(out), redirect_stderr(err):
-        report, segments = work(shipment, *arguments)
-        report.printed = out.getvalue(), err.getvalue()
-        return shipment.dumps(report), segments
+    with redirect_stdout(_Printed()) as out, redirect_stderr(_Printed()) as err:
+        shipment = Shipment.unpack(payload)  # in here, since the code may hold sys.stderr itself
+        with _at_home(shipment), rare_collections():
+            report, segments = work(shipment, *arguments)
+            report.printed = out.getvalue(), err.getvalue()
+            return shipment.dumps(report), segments
 
 
 def map_task(shipment: Shipment, number: int, split: bytes) -> Outcome:

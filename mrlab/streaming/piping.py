@@ -166,6 +166,8 @@ def _input_shown(stdin: IO[bytes]) -> list[str]:
 def _hints(launch: Launch, said: str) -> Iterator[str]:
     if _PYTHON_2.search(said):
         yield "This looks like Python 2. In Python 3, write print(...), range(...) and d.items()."
+    if "mrlab-task-" in said and re.search("ModuleNotFoundError|FileNotFoundError", said):
+        yield "Its folder holds only the side files. Add any other file that it needs to -files."
     if launch.has_crlf:
         yield _CRLF
     if not {"|", ">", "<", "&&", ";"}.isdisjoint(launch.arguments):

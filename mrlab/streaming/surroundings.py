@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.engine.context import Context
+from mrlab.runners.scratch import SCRATCH
 from mrlab.settings import OLD_NAMES
 from mrlab.writables import to_text
 
@@ -67,7 +68,9 @@ def task_folder(context: Context) -> Iterator[Path]:
     if all((here / name).resolve() == path for name, path in files.items()):
         yield here
         return
-    with tempfile.TemporaryDirectory(prefix="mrlab-task-", ignore_cleanup_errors=True) as folder:
+    with tempfile.TemporaryDirectory(
+        prefix="mrlab-task-", dir=SCRATCH.get(), ignore_cleanup_errors=True
+    ) as folder:
         for name, path in files.items():
             copy = shutil.copytree if path.is_dir() else shutil.copy
             copy(path, Path(folder, Path(name).name))

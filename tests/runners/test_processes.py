@@ -223,3 +223,10 @@ def test_functions_and_classes_from_a_cell(tmp_path):
     )
     assert said.startswith("True\n")
     assert "In `mapper`, line 7:\n      yield Day(int(line)), 1" in said
+
+
+def test_code_that_holds_stderr_itself_is_heard(capsys):
+    from sys import stderr
+
+    run(Job(lambda offset, line: print("saw", line, file=stderr)), ["cat"])
+    assert "saw cat" in capsys.readouterr().err

@@ -178,17 +178,18 @@ def test_launch_errors_have_their_own_statuses(write):
 
 
 @pytest.mark.parametrize(
-    ("how", "size"), [(signal.SIGTERM, 1), (signal.SIGKILL, 1), (signal.SIGKILL, 2**21)]
+    ("how", "size"),
+    [(how, size) for how in (signal.SIGTERM, signal.SIGKILL) for size in (1, 2**21)],
 )
 def test_a_killed_job_leaves_no_success_and_no_child(write, how, size):
     write("in", "x\n" * size)
-    write("m.sh", "#!/bin/sh\nsleep 100 &\necho $! > pid$mapreduce_task_partition\nwait\n")
+    write("m.sh", "#!/bin/sh\nsleep 100 &\necho $! > $TMPDIR/pid$mapreduce_task_partition\nwait\n")
     command = [sys.executable, "-m", "mrlab", "streaming", "-input", "in", "-output", "out"]
     environment = {**os.environ, "TMPDIR": str(Path.cwd())}
-    with subprocess.Popen([*command, "-mapper", "m.sh"], env=environment) as job:
+    with subprocess.Popen([*command, "-files", "m.sh#m", "-mapper", "m"], env=environment) as job:
         grandchild = pid_from(Path("pid0"))
         job.send_signal(how)
     assert job.returncode
     assert gone(grandchild)
     assert not list(Path().rglob("_SUCCESS"))
-    assert how == signal.SIGKILL or not list(Path().glob("_temporary*"))
+    assert how == signal.SIGKILL or not any(path.is_dir() for path in Path().iterdir())

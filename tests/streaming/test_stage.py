@@ -217,3 +217,9 @@ def test_a_partitioner_script():
 
 def test_python_means_this_python():
     assert Job(python("print(sys.executable)")).run(["a"]).output == [(sys.executable, "")]
+
+
+def test_a_helper_that_was_not_sent_is_explained(write):
+    write("helper.py", "")
+    conf = {"mapreduce.job.cache.files": [f"{write('m.py', 'import helper')}#sent.py"]}
+    assert "only the side files" in failure(Job(Script("sent.py"), conf=conf))
