@@ -95,10 +95,10 @@ class Estimate:
         return self.shuffle_bytes / self.speed / 60 / max(1, self.reducers)
 
     def __repr__(self) -> str:
-        sample = self.sample
+        sample, scale = self.sample, f"{self.scale:,.1f}".removesuffix(".0")
         lines = [
             f"A model of the job on {size_text(self.size)}, with {plural(self.slots, 'slot')}",
-            f"Sample    {size_text(sample.size)}, so multiply by {self.scale:,.1f}",
+            f"Sample    {size_text(sample.size)}, so multiply by {scale}",
             f"Maps      {self.maps:,} of {size_text(self.block)}, in {self._waves(self.maps)}",
         ]
         if sample.map_only:

@@ -15,8 +15,8 @@ class SplitExplorer(LiveView):
         self._file = plain_file(path)
         super().__init__(
             {
-                "block_size": slider("Block size", size, 4, WINDOW),
-                "split_size": slider("Split size", size, 4, WINDOW),
+                "block_size": slider("Block size", size, 4, WINDOW, width=400),
+                "split_size": slider("Split size", size, 4, WINDOW, width=400),
             }
         )
 

@@ -30,7 +30,7 @@ def spill_picture(trace: Trace, number: int = 0) -> Picture:
     rows = (_HEIGHT // len(shown) - TOP - _GAP) // ROW
     bands = [_spill_stacks(task, index, spill, rows) for index, spill in enumerate(shown)]
     ends = _merge_stacks(task, _MERGED_ROWS)
-    titles = [("Buffer", "in emit order"), ("Sort", "by partition, then key")]
+    titles = [("Buffer", "as the mapper yields"), ("Sort", "by partition, then key")]
     titles += [("Combine", "and write to disk")] * (len(bands[0]) - 2)
     titles += [("Merge", "into one sorted file"), ("Combine again", "the task's output")][
         : len(ends)

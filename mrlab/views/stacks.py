@@ -1,6 +1,6 @@
 """A short stack of pairs in a titled panel: the piece that the close-up pictures are made of."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -9,7 +9,7 @@ from mrlab.inputs.base import Pair
 from mrlab.views import svg
 from mrlab.views.flow.chips import BADGE, CHIP, badge, pair_face
 from mrlab.views.labels import label
-from mrlab.views.theme import MUTED, PANEL, RULE, key_tone
+from mrlab.views.theme import MUTED, PANEL, RULE, Tone, key_tone
 
 ROW = CHIP + 3
 HEADING = 44  # the height of a column's heading
@@ -37,7 +37,14 @@ class Stack:
     def height(self) -> float:
         return TOP + ROW * (len(self.pairs) + (self.total > len(self.pairs))) + SIDE - 3
 
-    def draw(self, x: float, y: float, width: float, height: float | None = None) -> str:
+    def draw(
+        self,
+        x: float,
+        y: float,
+        width: float,
+        height: float | None = None,
+        tone: Callable[[object], Tone] = key_tone,
+    ) -> str:
         """Draw the panel with its top left corner at `x`, `y`."""
         count, inner = plural(self.total, "pair"), width - 2 * SIDE
         body = [
@@ -47,7 +54,7 @@ class Stack:
         ]
         spare = BADGE if self.partitions else 0
         for row, (key, value) in enumerate(self.pairs):
-            face = pair_face(label(key), label(value), key_tone(key), inner, spare, lit=False)
+            face = pair_face(label(key), label(value), tone(key), inner, spare, lit=False)
             if self.partitions:
                 face += badge(inner - 2, 2, CHIP - 4, self.partitions[row])
             body.append(svg.group(face, x=SIDE, y=TOP + ROW * row))

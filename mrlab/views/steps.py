@@ -12,7 +12,7 @@ from mrlab.views import svg
 from mrlab.views.flow.chips import CHIP
 from mrlab.views.picture import WIDTH, Picture
 from mrlab.views.stacks import HEADING, ROW, TOP, Stack, arrow, heading
-from mrlab.views.theme import INK, MUTED
+from mrlab.views.theme import INK, MUTED, Tone, key_tone
 
 _REDUCERS = 4  # the most that are drawn
 _HEIGHT = 420  # for the panels
@@ -44,7 +44,8 @@ def steps_picture(trace: Trace) -> Picture:
         placed = Stack.of(title, _arrivals(trace, task), count, rows)
         ordered = Stack.of("Sorted", flatten(task.groups.bundles), count, rows)
         calls = Stack(plural(len(task.groups), "call"), ordered.pairs, count)
-        body += (stack.draw(x, y, _PANEL) for x, stack in zip(lefts, [placed, ordered, calls]))
+        for x, stack in zip(lefts, [placed, ordered, calls]):
+            body.append(stack.draw(x, y, _PANEL, tone=_natural_tone))
         middle = y + placed.height / 2
         body += (arrow(x - _ARROW, middle, x, middle) for x in lefts[1:])
         sizes = _call_sizes(task, len(calls.pairs))
@@ -56,6 +57,11 @@ def steps_picture(trace: Trace) -> Picture:
         body.append(svg.text(1, y + 10, lines[-1], size=13, fill=MUTED))
         y += 22
     return Picture(WIDTH, y, "".join(body), "\n".join(lines))
+
+
+def _natural_tone(key: object) -> Tone:
+    """Colour a tuple by its first field, so that keys which ought to meet look alike."""
+    return key_tone(key[0] if isinstance(key, tuple) and key else key)
 
 
 def _share_rows(counts: list[int]) -> list[int]:

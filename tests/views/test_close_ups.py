@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import mrlab
 from mrlab.errors import JobError
 from mrlab.library import inverse
+from mrlab.views.theme import key_tone
 from tests.jobs import WORD_COUNT, gather, total
 
 SMALL_BUFFER = WORD_COUNT.replace(conf={"mrlab.spill.bytes": 60})
@@ -33,6 +34,11 @@ def test_steps_show_arrival_order_sorted_order_and_calls():
         "Sorted: (ax, 2) (bx, 3) (by, 1)",
         "2 calls, of sizes [1, 2]",
     ]
+
+
+def test_the_steps_colour_a_tuple_by_its_first_field():
+    picture = mrlab.Job().run([(("IBM", day), 1) for day in range(3)]).steps_picture()
+    assert picture.svg.count(f'fill="{key_tone("IBM").soft}"') == 3 * 3
 
 
 def test_a_chain_shows_what_lies_behind_one_key():
