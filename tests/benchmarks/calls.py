@@ -15,7 +15,8 @@ import mrlab
 from mrlab import storm
 from mrlab.classroom import Exercise
 from mrlab.library import inverse
-from tests.benchmarks.harness import race, report, total, words
+from tests.benchmarks.harness import race, report
+from tests.jobs import total, words
 
 SIZES = (100_000, 1_000_000)
 

@@ -5,9 +5,10 @@ from functools import partial
 from pathlib import Path
 
 import mrlab
-from tests.benchmarks.harness import race, report, total, words
+from tests.benchmarks.harness import race, report
 from tests.diagnosis import parts
 from tests.diagnosis.right_jobs import temperatures
+from tests.jobs import total, words
 
 
 def delays(position, row):

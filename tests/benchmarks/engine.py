@@ -9,7 +9,8 @@ from operator import attrgetter
 from pathlib import Path
 
 import mrlab
-from tests.benchmarks.harness import JOBS, bare_loop, lines_of, race, report, total, words
+from tests.benchmarks.harness import JOBS, bare_loop, lines_of, race, report
+from tests.jobs import total, words
 
 SIZES = (500_000, 5_000_000)
 

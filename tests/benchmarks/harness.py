@@ -5,6 +5,8 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+from tests.jobs import total, words
+
 
 def race(contenders, repeats=5):
     """Run each function in turn, `repeats` times over, and return its best time in seconds.
@@ -47,15 +49,6 @@ def bare_loop(mapper, reducer, records, sort_key=None):
         for key, value in mapper(record_key, record):
             groups[key].append(value)
     return [pair for key in sorted(groups, key=sort_key) for pair in reducer(key, groups[key])]
-
-
-def words(offset, line):
-    for word in line.split():
-        yield word, 1
-
-
-def total(word, counts):
-    yield word, sum(counts)
 
 
 def postings(offset, line):

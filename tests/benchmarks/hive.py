@@ -7,6 +7,7 @@ from pathlib import Path
 import mrlab
 from mrlab.hive import Warehouse
 from tests.benchmarks.harness import race, report
+from tests.jobs import total
 
 TABLE = """
 CREATE EXTERNAL TABLE flights (
@@ -25,10 +26,6 @@ def routes(offset, line):
     fields = line.split(",")
     if fields[5] and int(fields[5]) > 0:
         yield (fields[12], fields[13]), int(fields[15])
-
-
-def total(key, numbers):
-    yield key, sum(numbers)
 
 
 def delays(offset, line):

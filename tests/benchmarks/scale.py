@@ -15,7 +15,8 @@ import psutil
 import tqdm
 
 import mrlab
-from tests.benchmarks.harness import JOBS, bare_loop, lines_of, race, report, total, words
+from tests.benchmarks.harness import JOBS, bare_loop, lines_of, race, report
+from tests.jobs import total, words
 from tests.runners.loopback import local_cluster
 
 SIZE = 5_000_000

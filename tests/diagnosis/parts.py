@@ -1,6 +1,7 @@
 """Inputs, mappers and reducers that the right and the wrong jobs share."""
 
 import mrlab
+from tests import jobs
 
 PETS = mrlab.dataset("pets.txt")
 BOOK = mrlab.dataset("library.txt")
@@ -14,14 +15,7 @@ READINGS = ["JFK 3 41.5", "LGA 1 38.0", "JFK 1 39.2", "EWR 2 30.1", "JFK 2 35.6"
 NAMES = ["1,Ann", "2,Bob", "3,Cy"]
 ORDERS = ["2,pen", "1,ink", "2,pad", "3,map", "1,cup"]
 
-
-def words(offset, line):
-    for word in line.split():
-        yield word, 1
-
-
-def add(key, values):
-    yield key, sum(values)
+words, add = jobs.words, jobs.total
 
 
 def biggest(key, values):
