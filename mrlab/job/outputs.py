@@ -9,11 +9,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from contextlib import suppress
+from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
 
 TOLERANCE = 1e-9
-DECIMAL = re.compile(r"(?<![\w.])(-?\d+\.\d+(?:[eE][-+]?\d+)?)(?![\w.])")  # as scripts print one
+# A float inside text. A unit or a full stop may follow it, but not more of a date or a version.
+DECIMAL = re.compile(r"(?<![\w.])(-?\d+\.\d+(?:[eE][-+]?\d+)?)(?!\d|\.\w)")
 
 _MOST_STRAYS = 200
 
@@ -96,7 +98,7 @@ def _skeleton(value: Any, numbers: list[float]) -> Hashable:
         return str, *pieces[::2]
     if isinstance(value, list | tuple):
         return list, *(_skeleton(item, numbers) for item in value)
-    if isinstance(value, Real):
+    if isinstance(value, Real | Decimal):
         if value != value:
             return float, "nan"
         numbers.append(int(value) if isinstance(value, Integral) else float(value))
@@ -112,13 +114,15 @@ def _skeleton(value: Any, numbers: list[float]) -> Hashable:
         return _skeleton(value.tolist(), numbers)
     if isinstance(value, Sequence) and not isinstance(value, bytes):
         return _skeleton(list(value), numbers)
-    if type(value).__eq__ is object.__eq__ and hasattr(value, "__dict__") and not callable(value):
+    equals: object = type(value).__eq__
+    if equals is object.__eq__ and hasattr(value, "__dict__") and not callable(value):
         return _object_skeleton(value, numbers)
     return value if isinstance(value, Hashable) else _object_skeleton(value, numbers)
 
 
 def _object_skeleton(value: Any, numbers: list[float]) -> Hashable:
     """Each run makes its own objects, so go by what they hold."""
+    kind: type = type(value)
     if hasattr(value, "_value_") or hasattr(value, "to_dict") or not hasattr(value, "__dict__"):
-        return type(value), repr(value)
-    return type(value), _skeleton(vars(value), numbers)
+        return kind, repr(value)
+    return kind, _skeleton(vars(value), numbers)
