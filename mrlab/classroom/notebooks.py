@@ -34,6 +34,11 @@ def clear_solutions(notebook: Any) -> None:
         source = _without(cell.source, "SOLUTION", cell.cell_type == "code")
         if source == cell.source and cell.metadata.get("nbgrader", {}).get("solution"):
             source = BLANK if cell.cell_type == "code" else "YOUR ANSWER HERE"
+        if cell.cell_type == "code" and re.search(r"\bseal\(", source):
+            raise InputError(
+                "A cell calls seal(...), so students could read the answer. "
+                "Run it once yourself, and paste the text that it gives in its place."
+            )
         cell.source = source
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     for at, cell in enumerate(code):

@@ -4,7 +4,7 @@ It gives that code its own state and its context, and explains whatever goes wro
 """
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -78,7 +78,7 @@ class Attempt:
     def comparing(self, role: str = "sort_key") -> AbstractContextManager[None]:
         """Explain a failure to compare keys, or what a `sort_key` or `group_key` made of them."""
         function = getattr(self.plan, role)
-        name = name_of(function) if function else "of the key's class"
+        name = name_of(function) if function else ""
         work = "sorting" if role == "sort_key" else "grouping"
         return self._explaining(role, name, lambda: f"while {work} keys")
 
@@ -128,6 +128,8 @@ class Attempt:
         )
         if isinstance(place, int):
             advice += " End with `% reducers`" + (", or add reducers." if place > 0 else ".")
+        elif isinstance(place, Generator):
+            advice += " Write return in place of yield."
         raise Misuse(
             f"chose an illegal partition, {brief(place)}, for the key {brief(key)}.", advice
         )

@@ -67,6 +67,8 @@ def returned_instead(result: Any) -> tuple[str, str]:
 def explain(error: BaseException, role: str, name: str, place: str) -> TaskError:
     """Turn whatever went wrong in a stage into an error that a student can act on."""
     who = f"{role if role.endswith('_key') else role.capitalize()} `{name}`"
+    if not name:
+        who = "The order that the key's class defines"
     if isinstance(error, RuntimeError) and isinstance(error.__cause__, StopIteration):
         error = error.__cause__  # Python wraps it as it leaves a generator, and drops the line
     frames = _student_lines(error)

@@ -6,6 +6,7 @@ can reach, and that could change, is bound to a copy. Afterwards the originals a
 
 import copy
 import dis
+import pickle
 import random
 import sys
 import threading
@@ -103,8 +104,9 @@ class _State:
             elif isinstance(value, tuple):
                 self._copy_tuple(value)
             elif _copies_itself(value):
+                duplicate = copy.deepcopy if _is_dice(value) else copy.copy
                 with suppress(TypeError, NotImplementedError):  # such as SystemRandom
-                    self._copies[id(value)] = copy.copy(value)
+                    self._copies[id(value)] = duplicate(value)
             else:
                 self._enter(value)
         return self._copies[id(value)]
@@ -230,8 +232,13 @@ def _is_array(value: Any) -> bool:
     return type(value).__name__ == "ndarray"
 
 
+def _is_dice(value: Any) -> bool:
+    """Say whether this is a random generator, Python's or numpy's."""
+    return isinstance(value, random.Random) or type(value).__module__.startswith("numpy.random")
+
+
 def _copies_itself(value: Any) -> bool:
-    return isinstance(value, set | bytearray | random.Random | count) or _is_array(value)
+    return isinstance(value, set | bytearray | count) or _is_dice(value) or _is_array(value)
 
 
 def _same(now: Any, original: Any) -> bool:
@@ -244,6 +251,8 @@ def _same(now: Any, original: Any) -> bool:
         describe = type(now).tobytes
     elif isinstance(now, random.Random):
         describe = random.Random.getstate
+    elif _is_dice(now):
+        describe = pickle.dumps
     elif isinstance(now, count):
         describe = repr
     if describe:

@@ -1,5 +1,6 @@
 """A progress bar that appears only once a run has proved to be slow."""
 
+import sys
 import time
 from typing import Any, Self
 
@@ -46,6 +47,10 @@ class Progress:
             from tqdm import tqdm
 
             layout = "{bar:20} {n}/{total} tasks done; {desc}"
-            self._bar = tqdm(total=self._tasks, leave=False, bar_format=layout, miniters=0)
+            watched = "ipykernel" in sys.modules or sys.stderr.isatty()
+            pause = 0.1 if watched else 30  # a log file keeps every redrawing
+            self._bar = tqdm(
+                total=self._tasks, leave=False, bar_format=layout, miniters=0, mininterval=pause
+            )
         self._bar.set_description_str(text, refresh=False)
         self._bar.update(self._started - 1 - self._bar.n)

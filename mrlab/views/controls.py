@@ -27,9 +27,9 @@ def switch(label: str, value: bool) -> Any:
     return ipywidgets.Checkbox(value, description=label, indent=False, layout={"width": "auto"})
 
 
-def button(label: str, action: Callable[[], object], tooltip: str = "") -> Any:
+def button(label: str, action: Callable[[], object]) -> Any:
     """Return a `Button`. To change a view, let `action` go through its `refresh`."""
-    widget = ipywidgets.Button(description=label, tooltip=tooltip, layout={"width": "auto"})
+    widget = ipywidgets.Button(description=label, layout={"width": "auto"})
     widget.on_click(lambda _: action())
     return widget
 

@@ -100,3 +100,8 @@ def test_progress_across_a_course_folder(tmp_path):
     (tmp_path / "broken.ipynb").write_text("{", encoding="utf-8")
     assert "broken.ipynb cannot be read" in mrlab("progress", tmp_path).output
     assert "no folder" in mrlab("progress", tmp_path / "missing").output
+
+
+def test_an_answer_that_is_sealed_in_plain_sight_is_not_handed_out():
+    with pytest.raises(InputError, match="students could read the answer"):
+        copied('maps = Question("Maps", seal(3072))')

@@ -181,6 +181,7 @@ def test_illegal_partitions(place):
         ({"partitioner": ranges(["B", "C"]), "reducers": 2}, "illegal partition, 2"),
         ({"partitioner": ranges([5]), "reducers": 2}, "same type as the map output keys"),
         ({"partitioner": ranges("ba"), "reducers": 3}, "must rise"),
+        ({"partitioner": lambda k, v, n: (yield 0), "reducers": 2}, "return in place of yield"),
         ({"sort_key": lambda word: word[3]}, "key 'Cat'"),
         ({"sort_key": lambda word: None}, "while sorting keys"),
         ({"group_key": lambda word: next(iter([]))}, "StopIteration"),

@@ -125,6 +125,15 @@ def test_reading_shared_data_is_no_change():
     assert (run.output, run.trace.notes) == ([("a", 2), ("b", 3)], [])
 
 
+@pytest.mark.parametrize("seeded", [random.Random, np.random.default_rng, np.random.RandomState])
+def test_each_task_gets_its_own_copy_of_a_random_generator(seeded):
+    dice = seeded(1)
+    run = mrlab.Job(lambda offset, line: [(line, dice.random())]).run(["a", "b"], mappers=2)
+    assert run.output == [("a", seeded(1).random()), ("b", seeded(1).random())]
+    assert "`dice`" in repr(run)
+    assert not mrlab.Job(lambda offset, line: [(line, bool(dice))]).run(["a"]).trace.notes
+
+
 def test_an_interrupt_puts_everything_back(tmp_path):
     def mapper(offset, line):
         seen.append(line)

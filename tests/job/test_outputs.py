@@ -1,5 +1,6 @@
 import math
 from collections import Counter
+from decimal import Decimal
 
 import pytest
 from hypothesis import given
@@ -53,3 +54,9 @@ def test_not_the_same(one, other):
 
 def test_repeats_count():
     assert unmatched([("a", 1)] * 2, [("a", 1)]) == ([("a", 1)], [])
+
+
+def test_rounding_is_no_difference_before_a_unit_or_in_a_decimal():
+    assert same(f"It is {0.1 + 0.2}F or {0.1 + 0.2}.", "It is 0.3F or 0.3.")
+    assert same(Decimal(1) / 3 * 3, Decimal(1))
+    assert not same("version 1.10.2", "version 1.1.2")
