@@ -12,7 +12,6 @@ from mrlab.diagnosis.sample import Cut, Record, read_sample
 from mrlab.diagnosis.trial import Outcome
 from mrlab.inputs import as_input
 from mrlab.inputs.base import Input, Pair, Split
-from mrlab.inputs.rows import Rows
 from mrlab.job import Run
 from mrlab.job.outputs import same, unmatched
 from mrlab.settings import Conf
@@ -23,7 +22,7 @@ class Data(list[Any]):
     """An input as a list: of lines, of a table's rows, or of pairs, whichever it was given as."""
 
     def __init__(self, records: Sequence[Record]) -> None:
-        super().__init__(snapshot(_content(record)) for record in records)
+        super().__init__(snapshot(record.content) for record in records)
         self._records = records
 
     @property
@@ -43,11 +42,6 @@ class Data(list[Any]):
     def source(self) -> Input:
         """A source for `job.run`, in which records keep their offsets and files."""
         return Cut(self._records)
-
-
-def _content(record: Record) -> Any:
-    numbered = record.among.are_lines or isinstance(record.among, Rows)
-    return record.value if numbered else (record.key, record.value)
 
 
 @dataclass(frozen=True)

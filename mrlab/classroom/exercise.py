@@ -116,9 +116,8 @@ class Exercise(Checked):
         return None
 
     def _within_budget(self, sitting: Sitting, runs: int) -> Verdict:
-        said = (
-            f"{self.title}. Right in {plural(runs, 'run')} on {plural(len(self.inputs), 'input')}."
-        )
+        tried = f"{plural(runs, 'run')} on {plural(len(self.inputs), 'input')}"
+        said = f"{self._sentence} Right in {tried}."
         if (budget := self._budget) is None:
             return Verdict.of(CORRECT, said)
         records, count = read_all(budget.on), budget.reducers or [0, *self._setting.reducers][-1]

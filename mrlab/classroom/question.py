@@ -59,6 +59,6 @@ class Question(Checked):
 
     def _judge(self, answer: Any) -> Verdict:
         if self._holds(self._accepts, answer):
-            return Verdict.of(CORRECT, f"{self.title}.")
+            return Verdict.of(CORRECT, self._sentence)
         given = "That" if callable(answer) else brief(answer)
         return Verdict.of(NOT_YET, f"{given} is not the answer.", self._hint_for(answer))

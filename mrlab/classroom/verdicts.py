@@ -107,8 +107,13 @@ class Checked(ABC):
 
     def _not_attempted(self) -> Verdict:
         return Verdict.of(
-            NOT_ATTEMPTED, f"{self.title}. Write your answer in the cell above, and run both cells."
+            NOT_ATTEMPTED,
+            f"{self._sentence} Write your answer in the cell above, and run both cells.",
         )
+
+    @property
+    def _sentence(self) -> str:
+        return self.title if self.title.endswith((".", "?", "!")) else f"{self.title}."
 
     def _hint_for(self, subject: Any, usual: str = "") -> tuple[str, str]:
         """Choose the first hint that fits; failing that, the usual one for the kind of mistake."""

@@ -94,10 +94,10 @@ def _few(lines: Sequence[Line]) -> list[Line]:
 
 
 def _content(record: Record) -> str:
-    if type(record.key) is int and isinstance(record.value, str):
-        return record.value if record.value.strip() else repr(record.value)
-    numbered = type(record.key) is int and isinstance(record.value, dict)
-    return label(record.value if numbered else (record.key, record.value))
+    content = record.content
+    if isinstance(content, str):
+        return content if content.strip() else repr(content)
+    return label(content)
 
 
 def _place(record: Record) -> str:

@@ -14,6 +14,7 @@ from typing import Any
 from mrlab.inputs.base import Input, Pair, Records, Split
 from mrlab.inputs.files import FileSplit
 from mrlab.inputs.memory import Columns, MemorySplit
+from mrlab.inputs.rows import Rows
 from mrlab.settings import Conf
 
 _WINDOWS = 8  # a sample takes runs of neighbours, from this many places in each file
@@ -49,6 +50,12 @@ class Record:
     origin: Origin
     among: Records
     index: int
+
+    @property
+    def content(self) -> Any:
+        """A line or a row without its number, or else the whole pair."""
+        numbered = self.among.are_lines or isinstance(self.among, Rows)
+        return self.value if numbered else (self.key, self.value)
 
     @property
     def file(self) -> Path | None:

@@ -4,6 +4,7 @@ While a task runs, every global, closure variable, default and attribute that th
 can reach, and that could change, is bound to a copy. Afterwards the originals are put back.
 """
 
+import ast
 import copy
 import dis
 import pickle
@@ -104,9 +105,8 @@ class _State:
             elif isinstance(value, tuple):
                 self._copy_tuple(value)
             elif _copies_itself(value):
-                duplicate = copy.deepcopy if _is_dice(value) else copy.copy
-                with suppress(TypeError, NotImplementedError):  # such as SystemRandom
-                    self._copies[id(value)] = duplicate(value)
+                with suppress(ValueError, NotImplementedError):  # such as SystemRandom
+                    self._copies[id(value)] = _duplicate(value)
             else:
                 self._enter(value)
         return self._copies[id(value)]
@@ -239,6 +239,12 @@ def _is_dice(value: Any) -> bool:
 
 def _copies_itself(value: Any) -> bool:
     return isinstance(value, set | bytearray | count) or _is_dice(value) or _is_array(value)
+
+
+def _duplicate(value: Any) -> Any:
+    if isinstance(value, count):  # which from Python 3.14 on tells its state only in its repr
+        return count(*ast.literal_eval(f"[{repr(value).removeprefix('count(')[:-1]}]"))
+    return copy.deepcopy(value) if _is_dice(value) else copy.copy(value)
 
 
 def _same(now: Any, original: Any) -> bool:

@@ -35,11 +35,11 @@ class StreamExplorer(LiveView):
         self._ran = topology, self.dropped
         self._bolt: str | None = None
         named = {
-            "tick": controls.slider("tick", tick, 1, ticks, width=420),
-            "bolt": controls.menu("bolt", bolts),
-            "tasks": controls.slider("tasks", 1, 1, 6, width=190),
-            "grouping": controls.choice("grouping", NAMED, width=330),
-            "rate": controls.menu("rate", ["any"]),
+            "tick": controls.slider("Tick", tick, 1, ticks, width=420),
+            "bolt": controls.menu("Bolt", bolts),
+            "tasks": controls.slider("Tasks", 1, 1, 6, width=190),
+            "grouping": controls.choice("Grouping", NAMED, width=330),
+            "rate": controls.menu("Rate", ["any"]),
         }
         named["bolt"].value = bolts[-1]
         self.drop_button = controls.button("Drop a tuple", partial(self.refresh, self._drop_next))

@@ -24,21 +24,21 @@ class ClusterExplorer(LiveView):
         self._seconds = 1.4 * self.timeline.seconds
         nodes, containers = self._cluster.nodes, self._cluster.containers
         top = {
-            "nodes": controls.slider("nodes", nodes, min(2, nodes), max(8, nodes)),
-            "containers": controls.slider("containers", containers, 1, max(4, containers), 220),
+            "nodes": controls.slider("Nodes", nodes, min(2, nodes), max(8, nodes)),
+            "containers": controls.slider("Containers", containers, 1, max(4, containers), 220),
         }
         if reducers := len(run.reduce_tasks):
             most = max(24, reducers, self._cluster.slots + 2)
-            top = {"reducers": controls.slider("reducers", reducers, 1, most, 380), **top}
+            top = {"reducers": controls.slider("Reducers", reducers, 1, most, 380), **top}
         moments = sorted(
             {math.ceil(self.timeline.seconds * tenths / 10) for tenths in range(1, 10)}
         )
         losses = [("never", 0), *((f"at {second:,} s", second) for second in moments)]
         luck = {
             "failures": controls.slider(f"{UNLUCKY_TASK} fails", 0, 0, MAX_ATTEMPTS, 180),
-            "lose": controls.choice(f"lose node {UNLUCKY_NODE}", losses, 310),
-            "slow": controls.slider(f"slow node {UNLUCKY_NODE}", 1, 1, 8, 220),
-            "speculate": controls.switch("speculate", False),
+            "lose": controls.choice(f"Lose node {UNLUCKY_NODE}", losses, 310),
+            "slow": controls.slider(f"Slow node {UNLUCKY_NODE}", 1, 1, 8, 220),
+            "speculate": controls.switch("Speculate", False),
         }
         super().__init__(top | luck, rows=[list(top.values()), list(luck.values())])
 

@@ -86,11 +86,9 @@ def _card(one: Contender, other: Contender) -> Picture:
         ]
         y += _ROW
     if max(len(one.costs.loads), len(other.costs.loads)) > 1:
-        parts += [
-            svg.text(0, y + 36, "pairs per", fill=MUTED),
-            svg.text(0, y + 53, "reducer", fill=MUTED),
-        ]
         if loads := one.costs.loads:
+            parts.append(svg.text(0, y + 36, "pairs per", fill=MUTED))
+            parts.append(svg.text(0, y + 53, "reducer", fill=MUTED))
             width = min(_INSIDE - 112, 70 * len(loads))
             bars = load_bars(loads, width, 92, 13, other.figures["busiest reducer"])
             parts.append(svg.group(bars, x=112, y=y - 4))

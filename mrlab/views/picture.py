@@ -16,6 +16,7 @@ from mrlab.views.text import SANS, escape, wrap
 WIDTH = 860  # fits a notebook on a 1280 by 720 projector, with the file browser open
 
 _NOTICE_LINES = 14
+_QUOTED = re.compile(r"`([^`\n]+)`")  # how messages mark a name from the student's code
 _LIVE_ONLY = re.compile(r' data-(?:id|from|click)="[^"]*"|<title>[^<]*</title>')
 
 
@@ -121,7 +122,7 @@ def notice(message: str, tone: theme.Tone = theme.WARN, width: float = WIDTH) ->
     """Return a few sentences in a tinted box. Indented lines are taken for code."""
     lines = [
         (line, code)
-        for paragraph in message[:4000].splitlines()
+        for paragraph in _QUOTED.sub("‘\\1’", message[:4000]).splitlines()
         for code in [paragraph.startswith("  ")]
         for line in wrap(paragraph, width - 32, 13 if code else svg.SIZE, mono=code)
     ]

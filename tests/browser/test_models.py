@@ -35,12 +35,12 @@ def test_a_tuple_is_dropped_and_replayed(page, lab, folder):
     view.locator("[data-click='5'] line").wait_for(state="attached")
     view.locator(".mrlab-screen").press("End")
     view.get_by_text("1 lost, 1 timed out, 1 replayed").wait_for()
-    slider(view, "grouping").press("ArrowRight")
+    slider(view, "Grouping").press("ArrowRight")
     view.locator("svg").get_by_text("fields(word)").wait_for(state="detached")
 
 
 def test_the_reducers_slider_takes_a_wave_away(page, lab, folder):
     view = first_view(page, lab, folder, "05-how-many-reducers.ipynb")
     view.get_by_text("10 reducers, 2 waves").wait_for()
-    slider(view, "reducers").press("ArrowLeft")
+    slider(view, "Reducers").press("ArrowLeft")
     view.get_by_text("9 reducers, 1 wave").wait_for()

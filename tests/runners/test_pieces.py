@@ -1,4 +1,3 @@
-import itertools
 import os
 import random
 import time
@@ -70,7 +69,7 @@ def test_more_keys_than_fit_in_a_block():
 
 def test_state_that_only_a_pickle_shows():
     def job():
-        salts = itertools.cycle(range(1000))
+        salts = iter(range(1000))
         return Job(lambda offset, line: [(next(salts), line)])
 
     assert job().run(LIBRARY, runner="processes").output == job().run(LIBRARY).output

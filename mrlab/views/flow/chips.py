@@ -8,7 +8,7 @@ from mrlab.views.theme import MUTED, PAPER, RULE, Tone
 CHIP = 21  # its height
 BADGE = 22  # the width of the tag that points it to a reducer
 _INSET, _BETWEEN = 6, 8
-_VALUES = 120  # the width that a list of values may ask for
+_WHOLE, _CUT = 310, 120  # the width that a list of values may ask for, if it then shows all or not
 
 
 def chip_width(chip: Chip) -> float:
@@ -16,7 +16,9 @@ def chip_width(chip: Chip) -> float:
     value = text_width(chip.value)
     key = text_width(chip.key, bold=chip.tone is not None)
     gutter = _BETWEEN if chip.tone else 2 * _INSET
-    return 2 * _INSET + key + gutter + (min(value, _VALUES) if chip.tally else value) + 1
+    if chip.tally and (value > _WHOLE or chip.value.endswith("…]")):
+        value = min(value, _CUT)
+    return 2 * _INSET + key + gutter + value + 1
 
 
 def chip_face(chip: Chip, width: float, spare: float = 0) -> str:
@@ -45,7 +47,7 @@ def pair_face(
 
 def _fit_value(value: str, tally: str, room: float) -> str:
     """Cut a list of values after a comma, and say how many there are."""
-    if tally and text_width(value) > room:
+    if tally and (text_width(value) > room or value.endswith("…]")):
         start = fit(value[:-1], room - text_width(f" …]{tally}"))
         whole = start[: start.rfind(", ") + 1]
         value = f"{whole} …]{tally}" if whole else f"[…]{tally}"
