@@ -13,7 +13,7 @@ import nbformat
 from tests.benchmarks.harness import report
 from tests.browser.lab import Notebook, browser_page, jupyter_lab, slider
 
-MOVES = 20
+MOVES = 16
 
 SETUP = """
 import ipywidgets
@@ -24,13 +24,14 @@ from mrlab.library import token_count, total
 job = mrlab.Job(token_count, total, reducers=2)
 combined = job.replace(combiner=total)
 pets, story = mrlab.dataset("pets.txt"), mrlab.dataset("library.txt")
+sixty = mrlab.corpus(60)
 book = mrlab.write_corpus("book.txt", 200_000)
 """
 
 RIVAL = """
 @ipywidgets.interact(Reducers=(1, 8))
 def draw(Reducers=2):
-    run = combined.replace(reducers=Reducers).run(pets, mappers=3)
+    run = combined.replace(reducers=Reducers).run(SOURCE, mappers=3)
     _, axes = plt.subplots(figsize=(8.6, 5))
     places = {}
     for x, stage in enumerate(["input", "map", "combine", "shuffle", "reduce"]):
@@ -45,10 +46,11 @@ def draw(Reducers=2):
     plt.show()
 """
 
+LESSON_INPUTS = {"18 pairs": "pets", "60 pairs": "sixty", "392 pairs": "story"}
+RIVALS = {f"{size}, matplotlib": RIVAL.replace("SOURCE", n) for size, n in LESSON_INPUTS.items()}
 CELLS = {
-    "pets.txt": "mrlab.explore(combined, pets, mappers=3)",
-    "pets.txt, interact with matplotlib": RIVAL,
-    "library.txt": "mrlab.explore(combined, story, mappers=3)",
+    **{size: f"mrlab.explore(combined, {n}, mappers=3)" for size, n in LESSON_INPUTS.items()},
+    **RIVALS,
     "200,000 words": "mrlab.explore(job, book)",
     "200,000 words, 3 combiners": "mrlab.explore(combined, book, mappers=3)",
 }
@@ -97,7 +99,7 @@ def main():
             laps = {
                 name: []
                 for name, cell in cells.items()
-                if control == "Reducers" or CELLS[name] != RIVAL
+                if control == "Reducers" or name not in RIVALS
             }
             for move in range(MOVES):
                 for name, seconds in laps.items():
@@ -111,6 +113,8 @@ def main():
                     )
             medians = {name: statistics.median(seconds) for name, seconds in laps.items()}
             report(f"{control} slider to painted frame, median of {MOVES} moves", medians)
+            for size in LESSON_INPUTS if control == "Reducers" else ():
+                print(f"  {size}: {medians[f'{size}, matplotlib'] / medians[size]:.1f}x quicker")
 
 
 if __name__ == "__main__":
