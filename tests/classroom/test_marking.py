@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 
 import nbformat
 import pytest
@@ -35,9 +36,12 @@ def hand_in(course, student, answers):
 @pytest.mark.nbgrader
 def test_only_right_answers_earn_marks(tmp_path):
     def nbgrader(*words):
-        homes = {name: str(tmp_path / name) for name in ("JUPYTER_DATA_DIR", "IPYTHONDIR")}
+        settings = {name: str(tmp_path / name) for name in ("JUPYTER_DATA_DIR", "IPYTHONDIR")}
+        settings["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
         command = [sys.executable, "-m", "nbgrader", *words]
-        result = subprocess.run(command, cwd=tmp_path, env=os.environ | homes, capture_output=True)
+        result = subprocess.run(
+            command, cwd=tmp_path, env=os.environ | settings, capture_output=True
+        )
         assert result.returncode == 0, result.stderr.decode()
 
     (tmp_path / "nbgrader_config.py").write_text(CONFIG, encoding="utf-8")
