@@ -102,9 +102,9 @@ class Loop(_Driver):
         self.until, self.max_rounds = until, max_rounds
 
     def _run(self, source: Any, mappers: int | None, **options: Any) -> Run:
-        for _ in range(self.max_rounds):
+        for number in range(self.max_rounds):
             run = self.steps[0].run(source, mappers=mappers, **options)
-            if self._is_done(run, source):
+            if self._is_done(run, source, is_first=number == 0):
                 return run
             source, mappers = run, None
         error = LimitError(
@@ -114,11 +114,18 @@ class Loop(_Driver):
         error.run = run
         raise error
 
-    def _is_done(self, run: Run, source: Any) -> bool:
+    def _is_done(self, run: Run, source: Any, is_first: bool) -> bool:
         if callable(self.until):
             return bool(self.until(run))
         earlier = source.history if isinstance(source, Run) else []
         this_round = run.history[len(earlier) :]
+        counted = {name for each in this_round for name in each.counters if isinstance(name, tuple)}
+        if is_first and counted and self.until not in counted:  # a misspelt name would read as 0
+            raise JobError(
+                f"No task counted {self.until} in the first round, only {brief(sorted(counted))}. "
+                "Check the name. If it is right, have a task count it, with an amount of 0 if "
+                "nothing changed."
+            )
         return not any(job_run.counters[self.until] for job_run in this_round)
 
     def __repr__(self) -> str:

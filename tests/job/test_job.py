@@ -124,6 +124,11 @@ def test_a_loop_stops_on_a_counter_in_any_job_of_its_round():
     assert run.lineage("a").sources == [("a", 3)]
 
 
+def test_a_misspelt_counter_does_not_end_a_loop_in_silence():
+    with pytest.raises(JobError, match=r"only \[\('loop', 'left'\)\]"):
+        mrlab.Loop(mrlab.Job(count_down), until=("loop", "lefts")).run([("a", 9)])
+
+
 def test_a_loop_that_never_settles_is_stopped():
     with pytest.raises(LimitError, match="after 3 rounds") as caught:
         mrlab.Loop(mrlab.Job(count_down), until=lambda run: False, max_rounds=3).run([("a", 9)])
