@@ -3,14 +3,14 @@
 from abc import ABC, abstractmethod
 from array import array
 from bisect import bisect_right
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Set
 from functools import cached_property
 from itertools import chain, repeat
 from operator import attrgetter, mul
 from typing import Any, Protocol
 
 from mrlab.inputs.base import Pair
-from mrlab.writables import SCALARS, KeyTypes, sizes, snapshot, total_size
+from mrlab.writables import SCALARS, KeyTypes, sizes, snapshot, vint_size
 from mrlab.writables.copies import ATOMS
 
 key_of = attrgetter("key")
@@ -35,13 +35,28 @@ def bundle_each(keys: Iterable[Any], values: Iterable[Any]) -> list[Bundle]:
     return bundles
 
 
-def fixed_size(value_types: Iterable[type]) -> int | None:
+def size_in_bytes(bundles: list[Bundle], value_types: Set[type], *, framed: bool) -> int:
+    """Return the bytes of these pairs. If `framed`, each key and value comes after its length."""
+
+    def stored(plain: list[int]) -> list[int]:
+        return [n + (1 if n < 128 else vint_size(n)) for n in plain] if framed else plain
+
+    counts = list(map(len, bundles))
+    key_bytes: int = sum(map(mul, stored(sizes(list(map(key_of, bundles)))), counts))
+    if (each := _fixed_size(value_types)) is not None:
+        return key_bytes + stored([each])[0] * sum(counts)
+    if (texts := _short_text_size(bundles, value_types)) is not None:
+        return key_bytes + texts + (sum(counts) if framed else 0)
+    return key_bytes + sum(stored(sizes(list(chain.from_iterable(bundles)))))
+
+
+def _fixed_size(value_types: Iterable[type]) -> int | None:
     """Return the size in bytes that all values of these types have, if there is one."""
     found = {SCALARS[kind].size if kind in SCALARS else None for kind in value_types}
     return found.pop() if len(found) == 1 else None
 
 
-def short_text_size(bundles: list[Bundle], value_types: Iterable[type]) -> int | None:
+def _short_text_size(bundles: list[Bundle], value_types: Iterable[type]) -> int | None:
     """Return the bytes of all the values, quickly, if each is ASCII of under 128 bytes in all."""
     if set(value_types) != {str}:
         return None
@@ -201,14 +216,7 @@ class Buffer(Emitted):
     @cached_property
     def size(self) -> int:
         """The bytes that these pairs take, as MAP_OUTPUT_BYTES counts them."""
-        key_sizes = sizes(list(map(key_of, self.bundles)))
-        key_bytes = sum(map(mul, key_sizes, map(len, self.bundles)))
-        each = fixed_size(self.value_types)
-        if each is not None:
-            return int(key_bytes + each * len(self))
-        if (texts := short_text_size(self.bundles, self.value_types)) is not None:
-            return int(key_bytes + texts)
-        return int(key_bytes + total_size(list(chain.from_iterable(self.bundles))))
+        return size_in_bytes(self.bundles, self.value_types, framed=False)
 
 
 def flatten(bundles: Iterable[Bundle]) -> Iterable[Pair]:

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, compress, count, islice
-from operator import mul, ne
+from operator import ne
 from typing import Any, Self
 
-from mrlab.engine.pairs import Bundle, fixed_size, key_of, short_text_size
+from mrlab.engine.pairs import Bundle, size_in_bytes
 from mrlab.engine.values import one_pass
 from mrlab.errors import brief, plural
 from mrlab.inputs.base import Pair, Records
-from mrlab.writables import sizes, vint_size
 
 _FOOTER_BYTES = 6  # two end marks and a checksum close every segment, even an empty one
 
@@ -82,20 +81,7 @@ class Segment(Records):
     @cached_property
     def size(self) -> int:
         """The bytes that cross the network: each key and value comes after its length."""
-        key_sizes = map(_framed, sizes(list(map(key_of, self.bundles))))
-        key_bytes = sum(map(mul, key_sizes, map(len, self.bundles)))
-        each = fixed_size(self.value_types)
-        if each is not None:
-            value_bytes = _framed(each) * self.pair_count
-        elif (texts := short_text_size(self.bundles, self.value_types)) is not None:
-            value_bytes = texts + self.pair_count
-        else:
-            value_bytes = sum(map(_framed, sizes(list(chain.from_iterable(self.bundles)))))
-        return int(key_bytes + value_bytes + _FOOTER_BYTES)
-
-
-def _framed(size: int) -> int:
-    return size + (1 if size < 128 else vint_size(size))
+        return size_in_bytes(self.bundles, self.value_types, framed=True) + _FOOTER_BYTES
 
 
 EMPTY = Segment([], range(1))

@@ -159,13 +159,11 @@ def _call_each(
 
 
 def _with_context(function: Any, context: Context) -> Any:
-    names = list(_parameters(function) or ())
-    if "context" not in names:
+    parameters = _parameters(function) or {}
+    if "context" not in parameters:
         return function
-    place = names.index("context")
-    if place == len(names) - 1:
-        return partial(function, context=context)
-    if inspect.signature(function).parameters["context"].kind is inspect.Parameter.KEYWORD_ONLY:
+    place = list(parameters).index("context")
+    if place == len(parameters) - 1 or parameters["context"].kind is inspect.Parameter.KEYWORD_ONLY:
         return partial(function, context=context)
     return lambda *given: (
         function(*given[:place], context, *given[place:])
