@@ -55,7 +55,7 @@ def test_the_paper_has_the_marks_and_only_the_key_has_the_working(tmp_path):
 
 
 def test_an_exam_is_refused_if_its_variants_cannot_be_equally_hard():
-    with pytest.raises(JobError, match="no new and equally hard input"):
+    with pytest.raises(JobError, match="equally hard inputs for 15"):
         exam([ExamQuestion("Pets", JOB, mrlab.dataset("pets.txt"))], 15)
 
 

@@ -26,11 +26,10 @@ def texts(sheets, folder):
     return [path.read_text(encoding="utf-8") for path in sheets.save(folder)]
 
 
-@pytest.mark.filterwarnings("ignore:The source is too small")
 def test_everyone_gets_another_input_and_the_same_one_again():
-    drawn = inputs(worksheets(JOB, PETS, 15))  # all the ways to take 4 lines of 6
+    drawn = inputs(worksheets(JOB, lines, 15))
     assert len(set(drawn.values())) == 15
-    assert drawn == inputs(worksheets(JOB, PETS, 15)) != inputs(worksheets(JOB, PETS, 15, seed=1))
+    assert drawn == inputs(worksheets(JOB, lines, 15)) != inputs(worksheets(JOB, lines, 15, seed=1))
 
 
 @pytest.mark.parametrize("reducers", [2, 4])
@@ -42,9 +41,14 @@ def test_every_sheet_is_as_hard_as_the_others_and_no_step_is_idle(reducers):
     assert all(part for run in runs for part in run.parts)
 
 
-def test_a_source_too_small_for_equal_sheets_is_told():
-    with pytest.warns(UserWarning, match=r"too small for equally hard sheets.*\['Sheet \d+'"):
-        worksheets(JOB, PETS, 15)
+@pytest.mark.parametrize("seed", range(4))
+def test_a_small_source_gives_equal_sheets_for_as_many_as_it_can(seed):
+    job = mrlab.Job(mrlab.library.token_count, mrlab.library.total, reducers=2)
+    with pytest.raises(JobError, match=r"only \d+ equally hard inputs for 15 students") as refusal:
+        worksheets(job, PETS, 15, seed=seed)
+    most = int(re.search(r"only (\d+)", str(refusal.value))[1])
+    runs = worksheets(job, PETS, most, seed=seed).runs.values()
+    assert len({(run.counters["MAP_OUTPUT_RECORDS"], len(run.output)) for run in runs}) == 1
 
 
 def test_a_late_student_changes_nobody_elses_sheet():
@@ -69,9 +73,8 @@ def test_only_the_key_has_the_answers(tmp_path):
         (JOB.replace(partitioner=lambda word, _, n: len(word) % n), "len(word) % n"),
     ],
 )
-@pytest.mark.filterwarnings("ignore:The source is too small")
 def test_a_sheet_says_all_that_is_needed_to_place_a_key(job, words, tmp_path):
-    assert words in texts(worksheets(job, PETS, 3), tmp_path)[0]
+    assert words in texts(worksheets(job, PETS, 2), tmp_path)[0]
 
 
 def test_an_earlier_key_is_never_overwritten(tmp_path):
@@ -84,7 +87,7 @@ def test_an_earlier_key_is_never_overwritten(tmp_path):
 @pytest.mark.parametrize(
     ("source", "students", "options", "words"),
     [
-        (PETS, 16, {}, "After 15 worksheets"),
+        (PETS, 16, {}, "equally hard"),
         (["a " * 30], 1, {"records": 1}, "shorter"),
         (PETS, ["Ann", "Ann"], {}, "Two students"),
         (PETS, "Ann", {}, "list of names"),

@@ -2,7 +2,6 @@
 
 import os
 import random
-import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from mrlab import atomic
 from mrlab.arguments import check_whole
 from mrlab.classroom.paper import printing
 from mrlab.classroom.paper.questions import ExamQuestion
-from mrlab.classroom.paper.variants import MOST_PAIRS, Variant, Variants
+from mrlab.classroom.paper.variants import deal
 from mrlab.errors import JobError, OutputError, brief, plural
 from mrlab.job import Job, Run
 
@@ -77,21 +76,7 @@ def worksheets(
     """
     check_whole("seed", seed, 0)
     question = ExamQuestion(title, job, source, records=records, mappers=mappers)
-    variants = Variants(question, str(seed))
-    dealt: dict[str, Variant] = {}
-    for name in _names(students, "Sheet"):
-        variant = variants.deal(name)
-        if variant is None:
-            raise _too_few(f"After {plural(len(dealt), 'worksheet')}, no new input was found")
-        dealt[name] = variant
-    if unlike := [name for name, variant in dealt.items() if variant.workload != variants.workload]:
-        warnings.warn(
-            f"The source is too small for equally hard sheets: {len(unlike):,} of {len(dealt):,} "
-            f"have more or less to work out than the rest: {brief(unlike)}. "
-            "Give a source with more records.",
-            stacklevel=2,
-        )
-    return Worksheets(title, {name: variant.run for name, variant in dealt.items()})
+    return Worksheets(title, deal(question, _names(students, "Sheet"), str(seed)))
 
 
 def exam(
@@ -113,25 +98,12 @@ def exam(
         raise JobError(f"questions is a list of ExamQuestion, not {brief(questions)}.")
     check_whole("the number of questions", len(questions), 1, MOST_QUESTIONS)
     check_whole("seed", seed, 0)
-    runs: dict[str, list[Run]] = {name: [] for name in _names(students, "Paper")}
-    for number, question in enumerate(questions, 1):
-        variants = Variants(question, f"{seed} question {number}")
-        for done, name in enumerate(runs):
-            variant = variants.deal(name)
-            if variant is None or variant.workload != variants.workload:
-                raise _too_few(
-                    f"For {question.title!r}, after {plural(done, 'paper')}, no new and equally "
-                    "hard input was found"
-                )
-            runs[name].append(variant.run)
-    return Exam(title, list(questions), runs)
-
-
-def _too_few(what: str) -> JobError:
-    return JobError(
-        f"{what} that makes from 1 to {MOST_PAIRS} pairs. "
-        "Give a source with more records, or with shorter ones."
-    )
+    names = _names(students, "Paper")
+    dealt = [
+        deal(question, names, f"{seed} question {number}")
+        for number, question in enumerate(questions, 1)
+    ]
+    return Exam(title, list(questions), {name: [runs[name] for runs in dealt] for name in names})
 
 
 def _names(students: int | Sequence[str], unnamed: str) -> list[str]:

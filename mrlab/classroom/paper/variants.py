@@ -2,11 +2,12 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from mrlab.classroom.paper.questions import MOST_RECORDS, ExamQuestion
+from mrlab.errors import JobError, plural
 from mrlab.job import Run
 from mrlab.trials.sample import Cut
 
@@ -16,11 +17,13 @@ _PILOT_DRAWS = 300  # to learn which workload is the commonest
 _MOST_DRAWS = 3000  # for one student
 _STALE_DRAWS = 300  # in a row that bring no new input, after which the source is used up
 
+Content = tuple[str, ...]  # the text of each record
+
 
 class Workload(NamedTuple):
     """How much there is to write in each step. Variants that agree in this are equally hard."""
 
-    idle_steps: int  # tasks and combiners with nothing to do, which make a variant trivial
+    idle_steps: tuple[str, ...]  # those with nothing to do, which make a variant trivial
     records: int
     mapped: int
     shuffled: int
@@ -32,7 +35,7 @@ class Workload(NamedTuple):
         """Measure a run."""
         counted = Counter(run.counters)
         return cls(
-            sum(1 for is_idle in _idleness(run) if is_idle),
+            tuple(sorted(_idle_steps(run))),
             counted["MAP_INPUT_RECORDS"],
             counted["MAP_OUTPUT_RECORDS"],
             counted["REDUCE_INPUT_RECORDS"],
@@ -40,75 +43,97 @@ class Workload(NamedTuple):
             len(run.output),
         )
 
-    def distance(self, other: "Workload") -> tuple[int, int]:
-        """Say how unlike another this is. An idle step counts for more than any number of pairs."""
-        differences = [abs(own - theirs) for own, theirs in zip(self, other)]
-        return differences[0], sum(differences[1:])
 
-
-def _idleness(run: Run) -> Iterator[bool]:
+def _idle_steps(run: Run) -> Iterator[str]:
+    has_combiner = bool(run.reduce_tasks) and run.job.combiner is not None
     for task in run.map_tasks:
-        yield len(task.emitted) == 0
-        if run.reduce_tasks and run.job.combiner is not None:
-            yield sum(task.sent) >= len(task.emitted)  # the combiner merges nothing
+        if len(task.emitted) == 0:
+            yield "map"
+        if has_combiner and sum(task.sent) >= len(task.emitted):
+            yield "combine"
     for reduce_task in run.reduce_tasks:
-        yield len(reduce_task.groups) == 0
-    if run.reduce_tasks:  # and the shuffle must bring some values together
-        yield run.counters["REDUCE_INPUT_RECORDS"] == run.counters["REDUCE_INPUT_GROUPS"]
+        if len(reduce_task.groups) == 0:
+            yield "reduce"
+    counters = run.counters
+    if run.reduce_tasks and counters["REDUCE_INPUT_RECORDS"] == counters["REDUCE_INPUT_GROUPS"]:
+        yield "shuffle"  # it brings no values together
 
 
 @dataclass(frozen=True)
 class Variant:
     """One input to a question, and the job's run on it."""
 
-    content: tuple[str, ...]  # the same for the same records in another order
+    content: Content  # the same for the same records in another order
     run: Run
     workload: Workload
 
 
-class Variants:
-    """Deals out a question's variants. `workload` is None if no input fits on a page."""
+def deal(question: ExamQuestion, students: Sequence[str], seed: str) -> dict[str, Run]:
+    """Return a run for each student, all equally hard and each on another input, or refuse."""
+    most = 0
+    for workload in _workloads_to_try(question, seed):
+        dealt = _deal_with(workload, question, students, seed)
+        if len(dealt) == len(students):
+            return dealt
+        most = max(most, len(dealt))
+    if most == 0:
+        raise JobError(
+            f"For {question.title!r}, no input was found that has up to {MOST_RECORDS} records and "
+            f"makes from 1 to {MOST_PAIRS} pairs. Take fewer records, or shorter ones."
+        )
+    raise JobError(
+        f"For {question.title!r}, the source gave only {plural(most, 'equally hard input')} for "
+        f"{len(students):,} students. The others have more or fewer pairs, keys or idle tasks.\n"
+        "Give a source with more records of the same length, or a function that makes an input."
+    )
 
-    def __init__(self, question: ExamQuestion, seed: str) -> None:
-        self._question, self._seed = question, seed
-        self._taken: set[tuple[str, ...]] = set()
-        # The pilot does not depend on the class, so a late entry leaves the others as they were.
-        pilot = self._draw(random.Random(f"{seed} pilot"), _PILOT_DRAWS)
-        counts = Counter(variant.workload for variant in pilot)
-        self.workload = min(counts, key=lambda each: (each.idle_steps, -counts[each]), default=None)
 
-    def deal(self, student: str) -> Variant | None:
-        """Return a new variant with the usual workload, or else the nearest, or None."""
-        if self.workload is None:
-            return None
-        usual, nearest = self.workload, None
-        for variant in self._draw(random.Random(f"{self._seed} {student}"), _MOST_DRAWS):
-            if nearest is None or variant.workload.distance(usual) < nearest.workload.distance(
-                usual
-            ):
-                nearest = variant
-            if variant.workload == usual:
-                break
-        if nearest:
-            self._taken.add(nearest.content)
-        return nearest
+def _workloads_to_try(question: ExamQuestion, seed: str) -> Iterator[Workload]:
+    """Yield the commonest of the least idle, and then any that are idler but more common."""
+    # The pilot does not depend on the class, so a late entry leaves the others as they were.
+    pilot = _draw(question, random.Random(f"{seed} pilot"), _PILOT_DRAWS, taken=())
+    counts = Counter(variant.workload for variant in pilot)
+    commonest = 0
+    for workload in sorted(counts, key=lambda each: (len(each.idle_steps), -counts[each])):
+        if counts[workload] > commonest:
+            commonest = counts[workload]
+            yield workload
 
-    def _draw(self, rng: random.Random, draws: int) -> Iterator[Variant]:
-        """Yield the variants among some draws that are new, and that fit on a page."""
-        seen: set[tuple[str, ...]] = set()
+
+def _deal_with(
+    workload: Workload, question: ExamQuestion, students: Sequence[str], seed: str
+) -> dict[str, Run]:
+    """Deal to one student after another, for as long as new inputs with this workload are found."""
+    dealt: dict[str, Run] = {}
+    taken: set[Content] = set()
+    for student in students:
+        drawn = _draw(question, random.Random(f"{seed} {student}"), _MOST_DRAWS, taken)
+        variant = next((each for each in drawn if each.workload == workload), None)
+        if variant is None:
+            break
+        dealt[student] = variant.run
+        taken.add(variant.content)
+    return dealt
+
+
+def _draw(
+    question: ExamQuestion, rng: random.Random, draws: int, taken: Collection[Content]
+) -> Iterator[Variant]:
+    """Yield the variants among some draws that are new, and that fit on a page."""
+    seen: set[Content] = set()
+    stale = 0
+    for _ in range(draws):
+        records = question.draw(rng)
+        in_order = tuple(ascii(record.value) for record in records)
+        content = tuple(sorted(in_order))
+        if in_order in seen or content in taken or not 0 < len(records) <= MOST_RECORDS:
+            stale += 1
+            if stale > _STALE_DRAWS:
+                return
+            continue
+        seen.add(in_order)
         stale = 0
-        for _ in range(draws):
-            records = self._question.draw(rng)
-            in_order = tuple(ascii(record.value) for record in records)
-            content = tuple(sorted(in_order))
-            if in_order in seen or content in self._taken or not 0 < len(records) <= MOST_RECORDS:
-                stale += 1
-                if stale > _STALE_DRAWS:
-                    return
-                continue
-            seen.add(in_order)
-            stale = 0
-            run = self._question.job.run(Cut(records), mappers=self._question.mappers)
-            workload = Workload.of(run)
-            if 0 < workload.mapped <= MOST_PAIRS:
-                yield Variant(content, run, workload)
+        run = question.job.run(Cut(records), mappers=question.mappers)
+        workload = Workload.of(run)
+        if 0 < workload.mapped <= MOST_PAIRS:
+            yield Variant(content, run, workload)
