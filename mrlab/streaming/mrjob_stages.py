@@ -1,11 +1,9 @@
 """The methods of an mrjob class as stages. Mirrors MRJob.map_pairs and MRJob.reduce_pairs."""
 
 import sys
-from argparse import ArgumentParser, HelpFormatter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
-from functools import cache, partial
 from itertools import chain, groupby, repeat, starmap
 from operator import eq, itemgetter
 from typing import Any
@@ -15,6 +13,7 @@ from mrlab.engine.failures import Misuse, returned_instead
 from mrlab.engine.stages import Calls, Stage
 from mrlab.settings import Conf
 from mrlab.streaming.environment import file_uri, task_folder, task_variables, variables_set
+from mrlab.streaming.mrjob_options import new_instance
 from mrlab.streaming.mrjob_protocols import Codec, codec_of, line_of
 from mrlab.streaming.older import mrjob_advice
 from mrlab.streaming.protocol import ExactProtocol, groups_in
@@ -23,8 +22,6 @@ from mrlab.streaming.stderr import Log
 from mrlab.writables.data import utf8
 
 _PRINTED = "On a cluster, print() writes into the job's data. Add file=sys.stderr."
-# Left to itself, argparse measures the terminal again for each option that is added.
-_QUICK_PARSER = partial(ArgumentParser, formatter_class=partial(HelpFormatter, width=80))
 
 
 class Command(Script):
@@ -127,11 +124,9 @@ class MrjobStage(Stage):
             chdir(folder),
             variables_set({**task_variables(context), **self.variables}),
             patch.object(sys, "path", [str(folder), *sys.path]),
-            patch("mrjob.job._add_runner_args", _add_runner_args),
-            patch("mrjob.job.ArgumentParser", _QUICK_PARSER),
             redirect_stdout(printed),
         ):
-            job = self.code(self.words).sandbox()
+            job = new_instance(self.code, self.words).sandbox()
             try:
                 yield job
             except BaseException as ending:
@@ -160,19 +155,6 @@ class _WatchedStream:
         if name.startswith("write"):
             self.is_used = True
         return getattr(self.stream, name)
-
-
-def _add_runner_args(parser: ArgumentParser) -> None:
-    """Share mrjob's 140 options between instances. Making them was most of a small task's time."""
-    parser._add_container_actions(_runner_options())
-
-
-@cache
-def _runner_options() -> ArgumentParser:
-    from mrjob import options
-
-    options._add_runner_args(parser := ArgumentParser(add_help=False))
-    return parser
 
 
 def _reduce(reducer: Any, segment: Any, reader: Codec, sorts_values: bool) -> Calls:

@@ -15,6 +15,7 @@ from mrlab.job import Chain, Job
 from mrlab.settings import present_name
 from mrlab.streaming import generic
 from mrlab.streaming.environment import as_variables
+from mrlab.streaming.mrjob_options import new_instance
 from mrlab.streaming.mrjob_stages import Command, MrjobStage
 from mrlab.streaming.older import mrjob_advice
 
@@ -56,7 +57,7 @@ class MrjobProgram:
             raise JobError(f"args is a list of words. Write {args.split()}.")
         self._cls, self._settings = cls, settings
         try:
-            self._driver = driver = cls(list(map(str, args)))
+            self._driver = driver = new_instance(cls, list(map(str, args)))
             # FILES are relative to the class's file. A class in a cell has none.
             file = getattr(sys.modules.get(cls.__module__), "__file__", None)
             driver.mr_job_script = lambda: file or str(Path.cwd() / "cell")
