@@ -7,9 +7,9 @@ import click
 
 from mrlab import atomic
 
-_PLACEHOLDER = """# otter needs a file here. The real tests are in otter_config.json.
+_EMPTY_TEST = """# otter needs a file here. The real tests are in otter_config.json.
 OK_FORMAT = False
-name = "placeholder"
+name = "{name}"
 """
 
 
@@ -21,9 +21,10 @@ def command(solved: Path, folder: Path) -> None:
 
     It writes FOLDER/otter_config.json, which holds the hidden tests: do not hand it out.
     """
-    from mrlab.classroom.marking.otter_plugin import otter_config
+    from mrlab.classroom.marking.otter_plugin import PLACEHOLDER, otter_config
 
     config = json.dumps(otter_config(solved), indent=1)
     atomic.write(folder / "otter_config.json", config, parents=True)
-    atomic.write(folder / "tests" / "placeholder.py", _PLACEHOLDER, replace=True, parents=True)
+    test = folder / "tests" / f"{PLACEHOLDER}.py"
+    atomic.write(test, _EMPTY_TEST.format(name=PLACEHOLDER), replace=True, parents=True)
     click.echo(f"Now run `otter generate` in {folder}, to make autograder.zip.")

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import os
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from mrlab.classroom.exercises.notebooks import read_notebook, student_copy
 from mrlab.cli import main
-from tests.marking.submissions import total
+from tests.marking.submissions import total, write
 from tests.notebooks.refresh import NOTEBOOKS
 
 pytestmark = pytest.mark.filterwarnings("ignore:::otter.*", "ignore:::traitlets.*")
@@ -159,12 +160,17 @@ def test_nbgrader_gives_partial_credit(tmp_path, solved):
         assert [each.student_id for each in submissions if each.needs_manual_grade] == ["package"]
     pages = list(tmp_path.glob("feedback/*/week1/count.html"))
     assert len(pages) == len(STUDENTS)
-    assert not any("zanzibar" in page.read_text(encoding="utf-8") for page in pages)
+    texts = {page.parts[-3]: page.read_text(encoding="utf-8") for page in pages}
+    assert not any("zanzibar" in text for text in texts.values())
+    assert "count (Score: 4.0 / 7.0)" in texts["first"]
+    for score in "not marked / 7.0", "4.0 / 4.0", "not marked / 3.0":
+        assert f"(Score: {score})" in texts["package"]
 
 
 def succeed(program, *words):
     result = CliRunner().invoke(program, list(map(str, words)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
+    return result.output
 
 
 def otter_results(solved, changes):
@@ -195,10 +201,20 @@ def test_otter_puts_back_a_deleted_check_and_says_what_it_could_not_mark(solved)
     nbformat.write(notebook, handed_in)
     succeed(main, "otter", solved, ".")
     succeed(otter, "generate")
-    succeed(otter, "run", "--no-logo", handed_in)
+    assert "Total Score" not in succeed(otter, "run", "--no-logo", handed_in)
     results = json.loads(Path("results.json").read_bytes())
-    assert [test["score"] for test in results["tests"][1:]] == [4, 0]
+    words, lines = [test["score"] for test in results["tests"][1:]]
+    assert words == 4 and math.isnan(lines)
     assert results["output"].startswith("Not marked: lines-check.")
+
+
+@pytest.mark.otter
+def test_otter_keeps_the_marks_of_a_notebook_that_changes_its_folder(solved):
+    own = "OK_FORMAT = False\nname = 'own'\n@test_case(points=1)\ndef test(): pass"
+    write(Path("tests"), {"own.py": f"from otter.test_files import test_case\n{own}"})
+    _, *tests = otter_results(solved, {"lines": f"{LINES}\nimport os\nos.chdir('..')"})
+    words, lines, lost = [test["score"] for test in tests]
+    assert (words, lines) == (4, 3) and math.isnan(lost)
 
 
 TEMPLATES = """python3:

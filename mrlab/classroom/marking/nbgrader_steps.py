@@ -1,5 +1,6 @@
 """Steps that replace nbgrader's own, for starter code, partial credit and hidden inputs."""
 
+import math
 import os
 from pathlib import Path
 from typing import Any
@@ -58,6 +59,12 @@ def configure(config: Any) -> None:
             _leave_for_a_person(resources.get(_NOT_MARKED, []), resources["nbgrader"], self.log)
             return notebook, resources
 
+    class GetOnlyGradesThatExist(preprocessors.GetGrades):  # type: ignore[misc]
+        def preprocess(self, notebook: NotebookNode, resources: Resources) -> Processed:
+            notebook, resources = super().preprocess(notebook, resources)
+            _withhold_missing_scores(notebook, resources["nbgrader"])
+            return notebook, resources
+
     class ExportOnlyWhatIsMarked(plugins.CsvExportPlugin):  # type: ignore[misc]
         def export(self, gradebook: Any) -> None:
             super().export(gradebook)
@@ -68,6 +75,7 @@ def configure(config: Any) -> None:
         preprocessors.ClearHiddenTests: ClearAllThatIsHidden,
         preprocessors.Execute: ExecuteForScores,
         preprocessors.SaveAutoGrades: SaveOrLeaveForAPerson,
+        preprocessors.GetGrades: GetOnlyGradesThatExist,
     }
 
     def replaced(steps: Any) -> list[type]:
@@ -77,8 +85,9 @@ def configure(config: Any) -> None:
     config.Autograde.autograde_preprocessors = replaced(
         converters.Autograde.autograde_preprocessors
     )
-    feedback = converters.GenerateFeedback.preprocessors.default()
+    feedback = replaced(converters.GenerateFeedback.preprocessors)
     config.GenerateFeedback.preprocessors = [ClearAllThatIsHidden, *feedback]
+    config.HTMLExporter.filters = {"round": _shown_score}
     config.ExportApp.plugin_class = ExportOnlyWhatIsMarked
 
 
@@ -119,6 +128,27 @@ def _leave_for_a_person(cells: list[str], where: dict[str, str], log: Any) -> No
         gradebook.db.commit()
 
 
+def _withhold_missing_scores(notebook: NotebookNode, where: dict[str, Any]) -> None:
+    """A feedback page takes only numbers, so give it NaN, which `_shown_score` puts in words."""
+    from nbgrader.api import Gradebook
+
+    with Gradebook(where["db_url"]) as gradebook:
+        submitted = gradebook.find_submission_notebook(
+            where["notebook"], where["assignment"], where["student"]
+        )
+        missing = {grade.name for grade in submitted.grades if _is_missing(grade)}
+    for cell in notebook.cells:
+        if grade_id(cell) in missing:
+            cell.metadata.nbgrader.score = where["score"] = math.nan
+
+
+def _shown_score(number: float, precision: int = 0, method: Any = "common") -> float | str:
+    """Takes the place of Jinja's `round`, through which the page passes every score."""
+    from jinja2.filters import do_round
+
+    return "not marked" if math.isnan(number) else do_round(number, precision, method)
+
+
 def _empty_unmarked_scores(file: Path, gradebook: Any, log: Any) -> None:
     """nbgrader adds up a check that has no grade as 0, so such a total must not be exported."""
     unmarked = {
@@ -139,7 +169,8 @@ def _empty_unmarked_scores(file: Path, gradebook: Any, log: Any) -> None:
 
 def _has_unmarked_check(submission: Any) -> bool:
     grades = (grade for notebook in submission.notebooks for grade in notebook.grades)
-    return any(
-        grade.cell_type == "code" and grade.auto_score is None and grade.manual_score is None
-        for grade in grades
-    )
+    return any(map(_is_missing, grades))
+
+
+def _is_missing(grade: Any) -> bool:
+    return grade.cell_type == "code" and grade.auto_score is None and grade.manual_score is None

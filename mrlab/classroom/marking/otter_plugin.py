@@ -1,5 +1,6 @@
 """Have otter-grader mark copies of a solved notebook as nbgrader would."""
 
+import math
 import os
 import re
 import signal
@@ -22,6 +23,10 @@ from mrlab.classroom.marking.graded_cells import (
 from mrlab.errors import InputError, MRLabError
 
 CELL_SECONDS = 60  # otter has no limit of its own
+# otter wants a number. Any total that this one goes into is no number either, whereas a score that
+# was left out would count as 0. Failing the run would leave the last student's results.json behind.
+NO_SCORE = math.nan
+PLACEHOLDER = "placeholder"  # a test of no points, since otter needs at least one
 
 _PLUGIN = "mrlab.classroom.marking.OtterPlugin"
 _AUTOTEST = re.compile(r"(?m)^\s*#.*AUTOTEST")
@@ -93,6 +98,11 @@ class OtterPlugin:
         self._points: dict[str, float] = config["points"]
         self._order: list[str] = config.get("order", list(self._sources))
         self._put_back: set[str] = set()
+        self._settings: Any = None
+
+    def before_grading(self, settings: Any) -> None:
+        """Keep otter's settings, since some must change if a check is not marked."""
+        self._settings = settings
 
     def before_execution(self, notebook: NotebookNode) -> NotebookNode:
         """Undo any edit to a read-only cell or a check, which also adds the hidden tests."""
@@ -119,30 +129,44 @@ class OtterPlugin:
         return cell
 
     def after_grading(self, results: Any) -> None:
-        """Add a test for each check. Only the verdict of a check that students have is public."""
+        """Add a test for each check."""
+        results.results.pop(PLACEHOLDER, None)
+        cells = {grade_id(cell): cell for cell in results.notebook.cells}
+        not_marked = []
+        for name in self._points:
+            found = self._results(name, cells[name])
+            results.results[name] = self._test(name, found)
+            if lowest_score(found) is None:
+                not_marked.append(name)
+        if results.has_catastrophic_failure():
+            not_marked += _recover(results)
+        if not_marked:
+            self._leave_for_a_person(results, not_marked)
+
+    def _test(self, name: str, found: list[Result]) -> Any:
+        """Only the verdict of a check that students have is public."""
         from otter.test_files import ExceptionTestFile, TestCase
         from otter.test_files.abstract_test import TestCaseResult
 
-        results.results.pop("placeholder", None)
-        cells = {grade_id(cell): cell for cell in results.notebook.cells}
-        not_marked = []
-        for name, points in self._points.items():
-            found = self._results(name, cells[name])
-            score = lowest_score(found)
-            test = results.results[name] = ExceptionTestFile(name, name, [])
-            for number, result in enumerate(found):
-                is_public = number == 0 and self._may_show(name, result)
-                title = "check" if is_public else "hidden test"
-                case = TestCase(title, "", not is_public, 0 if number else points, None, None)
-                test.test_cases.append(case)
-                test.test_case_results.append(TestCaseResult(case, result.text, result.score == 1))
-            test.update_score(points * (score or 0))
-            if score is None:
-                not_marked.append(name)
-        if not_marked:  # otter has no way to leave a score empty
-            notice = f"Not marked: {', '.join(not_marked)}. A person must give these their points."
-            results.set_output(notice)
-            print(notice)
+        points, score = self._points[name], lowest_score(found)
+        test = ExceptionTestFile(name, name, [])
+        for number, result in enumerate(found):
+            is_first = number == 0
+            is_public = is_first and self._may_show(name, result)
+            title = "check" if is_public else "hidden test"
+            case = TestCase(title, "", not is_public, points if is_first else 0, None, None)
+            test.test_cases.append(case)
+            test.test_case_results.append(TestCaseResult(case, result.text, result.score == 1))
+        test.update_score(NO_SCORE if score is None else points * score)
+        return test
+
+    def _leave_for_a_person(self, results: Any, names: list[str]) -> None:
+        notice = f"Not marked: {', '.join(names)}. A person must give these their points."
+        results.set_output(notice)
+        print(notice)
+        # Each of these would make a total as if the missing scores were 0.
+        self._settings.print_score = False
+        self._settings.score_threshold = None
 
     def _results(self, name: str, cell: NotebookNode) -> list[Result]:
         if _AUTOTEST.search(cell.source):
@@ -157,3 +181,20 @@ class OtterPlugin:
         if not has_hidden:
             return True
         return bool(_CHECK.search(public)) and not first.is_error
+
+
+def _recover(results: Any) -> list[str]:
+    """otter gives 0 for everything if its own last cell fails, as it does after an `os.chdir`.
+
+    The checks' scores are in the notebook, and stand. Return the other tests, which are lost.
+    """
+    from otter.nbmeta_config import NBMetadataConfig
+    from otter.test_files import create_test_file
+
+    results._catastrophic_error = None  # there is no public way to withdraw it
+    files = (file for file in Path("tests").glob("*.py") if file.stem != PLACEHOLDER)
+    lost = [create_test_file(str(file), NBMetadataConfig({})) for file in files]
+    for test in lost:
+        test.update_score(NO_SCORE)
+        results.results[test.name] = test
+    return [test.name for test in lost]
