@@ -18,7 +18,8 @@ from mrlab.classroom.exercises.verdicts import Checked, Verdict, exercises
 from mrlab.classroom.exercises.weights import Parts, Weights
 from mrlab.errors import JobError, brief
 from mrlab.loading import system_named
-from mrlab.trials.sample import Record
+from mrlab.trials.sample import Origin, Record
+from mrlab.trials.silence import silenced
 
 SIZES = (3, 12, 6, 40, 25, 300)  # of the generated inputs
 _FIXED = "A fixed result is right for one input only."
@@ -132,6 +133,12 @@ class Exercise(Checked):
         """Whether the answer is a job, and not something that `job`, `run` or `system` is given."""
         return not (self._spec.job or self._spec.run or self._spec.system)
 
+    @property
+    def origins(self) -> set[Origin]:
+        """The files and lists that its inputs were read from."""
+        inputs = [*self._given, *self._hidden, self._measured, *(self._generated or ())]
+        return {record.origin for records in inputs for record in records}
+
     def replace(self, **changes: Any) -> "Exercise":
         """Return the same exercise with some arguments changed, as for a hidden test."""
         stated = self._spec.expected
@@ -155,9 +162,15 @@ class Exercise(Checked):
         return self.replace(inputs=inputs, generate=None, hidden=())
 
     def prepare(self) -> None:
-        """Generate the inputs now, and not in each of the processes that will judge answers."""
-        with suppress(Obstacle):  # each verdict will say so
+        """Generate the inputs, and let `expected` load its files and modules, before any fork.
+
+        A failure of either is left for each verdict to report.
+        """
+        with suppress(Obstacle):
             _ = self._generated
+        if callable(self._spec.expected):
+            with suppress(Exception), silenced():
+                self._spec.expected(Data(self._given[0]))
 
     @cached_property
     def _generated(self) -> list[list[Record]] | None:

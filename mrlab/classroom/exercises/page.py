@@ -27,7 +27,7 @@ def as_html(view: FindingView) -> str:
     """Return one `<div>` with inline styles, and no script or image."""
     colour = view.tone.strong
     badge = _tag("span", _BADGE.format(colour=colour), escape(view.badge))
-    parts = [f"<b>{badge} {escape(view.headline)}</b>"]
+    parts = [f"<b>{badge} {with_code(view.headline)}</b>"]
     if view.records:
         lines = record_lines(view.records)
         parts.append(_section("input", (_tag("div", _CODE, escape(line)) for line in lines)))
@@ -37,6 +37,15 @@ def as_html(view: FindingView) -> str:
         parts += (_fork(row, [column.title for column in view.columns]) for row in forked)
     parts += (_section(margin, _paragraph(text)) for margin, text in view.paragraphs)
     return _tag("div", _FRAME.format(colour=colour), "".join(parts))
+
+
+def with_code(text: str) -> str:
+    """Escape a message, and set each `name` in it as code.
+
+    >>> with_code("Is `a < b` true?")
+    'Is <code>a &lt; b</code> true?'
+    """
+    return _NAME.sub(r"<code>\1</code>", escape(text))
 
 
 def _tag(name: str, style: str, content: str) -> str:
@@ -72,4 +81,4 @@ def _paragraph(text: str) -> Iterable[str]:
         if line.startswith("  "):
             yield _tag("div", _CODE, escape(line[2:]))
         else:
-            yield "<div>" + _NAME.sub(r"<code>\1</code>", escape(line)) + "</div>"
+            yield f"<div>{with_code(line)}</div>"
