@@ -56,7 +56,9 @@ def command(
     from mrlab.classroom.marking.judging import Limits
     from mrlab.classroom.marking.mark_class import mark_class
     from mrlab.classroom.marking.pages import write_report
+    from mrlab.classroom.marking.safekeeping import safekeeping
     from mrlab.classroom.marking.submissions import read_download
+    from mrlab.classroom.marking.workers import Workers
     from mrlab.views.text import visible
 
     # Being told to stop must clean up as Ctrl+C does, since the answers have their own processes.
@@ -76,10 +78,15 @@ def command(
         with atomic.writing(output):
             folder.mkdir()  # now, so that a folder that cannot be written wastes no marking
         click.echo("\n".join(describe(download)))
-        marks = mark_class(assignment, students, Limits(seconds, megabytes), scratch)
-        report = ClassReport(assignment, download, marks)
+        saved = output.absolute().with_name(f"{output.name}-changed-files")
+        with safekeeping(assignment, submissions, saved) as safe:
+            workers = Workers(assignment, Limits(seconds, megabytes), scratch, safe)
+            marks = mark_class(students, workers)
+        report = ClassReport(assignment, download, marks, list(safe.notices.values()))
         write_report(folder, report)
     click.echo("\n".join(report.lines()))
+    for notice in report.notices:
+        click.echo(visible(notice), err=True)
     click.echo(f"Open {output / 'overview.html'}. The grades are in {output / 'grades.csv'}.")
     if report.unmarked:
         reasons = [

@@ -99,10 +99,10 @@ def _as_bytes(content):
     return content if isinstance(content, bytes) else content.encode()
 
 
-def mark(folder, submissions, exercises=EXERCISE, *options):
+def mark(folder, submissions, exercises=EXERCISE, *options, start=("-m", "mrlab")):
     """Run `mrlab mark` as a lecturer does. Return how it ended, and the grades by student."""
     write(folder, {"week1.py": exercises, "class": submissions})
-    command = [sys.executable, "-m", "mrlab", "mark", "week1.py", "class", "out", *options]
+    command = [sys.executable, *start, "mark", "week1.py", "class", "out", *options]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert (folder / "out").exists(), done.stderr
     with (folder / "out" / "grades.csv").open(encoding="utf-8-sig", newline="") as file:

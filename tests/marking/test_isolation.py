@@ -78,6 +78,7 @@ def test_no_answer_changes_the_lecturers_files_or_a_classmates_mark(marked):
     assert (folder / "data.txt").read_text() == LECTURERS["data.txt"]
     assert (folder / "class" / "z right.py").exists() and not list(folder.rglob("__pycache__"))
     assert total(rows["z right"]) == 1 and total(rows["a empties"]) is None
+    assert "writes to its input file" in rows["a empties"]["word_count message"]
 
 
 def test_nothing_that_is_written_shows_a_hidden_input(marked):

@@ -74,7 +74,9 @@ RIGHT = {
     "helper below.ipynb": notebook(f'# Your answer to "Word count"\n{NEEDS_STOP}', "STOP = []"),
     "has a default.py": f"import os\nSTOP = os.getenv('STOP', '').split()\n{NEEDS_STOP}",
     "with conf": {"wc.py": f"import conf\n{FUNCTIONS}", "conf.py": ""},
-    "then another.py": JOB + "job = mrlab.Job(mapper)",
+    "corrected.py": WRONG + JOB,
+    "compared.py": JOB + "slower = job.replace(combiner=None)",
+    "then a typo.py": JOB + "job = mrlab.Job(maper)",
     "with runner": {"wc.py": JOB + TRIAL, "run.py": f"from wc import job\n{TRIAL}"},
     "tried out": {"wc.py": JOB, "demo.py": "from wc import *\njob = mrlab.Job()"},
     "litters.py": (
@@ -109,6 +111,9 @@ NOT_MARKED = {  # each submission, and words of the reason
     "escapes.zip": (zipped({"../wc.py": JOB}), "leads out"),
     "latin.py": (f"# é\n\n# é\n{JOB}".encode("cp1252"), "cannot be read as UTF-8"),
     "two": ({"a.py": JOB, "b.py": WRONG}, "a.py would earn 100%; `job` in b.py would earn 0%"),
+    "then another.py": (JOB + WRONG, "`job` in then another.py would earn 0%; an earlier `job`"),
+    "two tries.py": (WRONG.replace("job =", "a =") + JOB.replace("job =", "b ="), "not clear"),
+    "two classes.py": (MRJOB + MRJOB.replace(".lower()", ""), "an earlier `Count`"),
     "steps.py": (WRONG + "second = mrlab.Job(reducer=reducer)", "not clear which"),
     "guessed.py": (WRONG.split("job =")[0].replace("mapper", "mapit"), "taken for the mapper"),
     "own signature.py": ("def mapper(): pass\ndef reducer(): pass", "do not make a job"),
@@ -215,6 +220,7 @@ def test_the_overview_starts_with_what_is_not_marked_and_pages_fit_a_phone(marke
         assert page.locator("h2").first.inner_text() == f"Not marked: {len(NOT_MARKED)} answers"
         assert page.locator("tr", has_text="Count The and the").inner_text().split()[0] == "4"
         assert page.locator("img").count() == 1  # the chart, and no student's name
+        assert "`" not in page.locator("body").inner_text()
         page.get_by_role("link", name=MARKUP).first.click()
         page.set_viewport_size({"width": 360, "height": 700})
         assert page.locator("h1").inner_text() == MARKUP
@@ -288,6 +294,8 @@ def test_several_exercises_are_told_apart(tmp_path):
         "by file": {"WordCount": {"x.py": MRJOB}, "lee_lines.py": WRONG},
         "unnamed.py": JOB + lines.replace("lines =", "job ="),
         "only one.py": JOB,
+        "second fails.py": JOB + WRONG,
+        "three tries.py": JOB + WRONG + lines.replace("lines =", "job ="),
     }
     _, rows = mark(tmp_path, submissions, exercises, "--file", "key.txt")
     names = "word_count", "lines", "tasks"
@@ -298,6 +306,8 @@ def test_several_exercises_are_told_apart(tmp_path):
         "by file": [1, 0, None],
         "unnamed": [1, 1, None],
         "only one": [1, None, None],
+        "second fails": [1, None, None],
+        "three tries": [None, 1, None],
     }
     assert rows["all"]["tasks message"] == "'=Map tasks."
 

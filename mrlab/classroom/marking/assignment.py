@@ -12,11 +12,14 @@ from types import ModuleType
 
 from mrlab.arguments import check_number
 from mrlab.classroom.exercises.exercise import Exercise
+from mrlab.classroom.exercises.faults import Obstacle
 from mrlab.classroom.exercises.verdicts import Checked
+from mrlab.classroom.marking.private_inputs import file_of
 from mrlab.errors import JobError, brief
 from mrlab.loading import run_file, system_named
 from mrlab.student_code import is_student_module
 from mrlab.systems import System
+from mrlab.trials.sample import Origin
 
 _PACKAGE = "mrlab_lecturer"
 
@@ -47,6 +50,21 @@ class Assignment:
         for name, number in points.items():
             check_number(f"points[{name!r}]", number)
         self.points: dict[str, float] = {name: points.get(name, 1) for name in self.exercises}
+
+    @property
+    def files(self) -> set[Path]:
+        """The lecturer's files that marking is known to read: code, side files and inputs."""
+        origins = (origin for name in self.exercises for origin in self.origins(name))
+        inputs = (file_of(split) for origin in origins for split in origin.splits)
+        return {*self.modules.files, *self.side_files, *filter(None, inputs)}
+
+    def origins(self, name: str) -> set[Origin]:
+        """Return the files and lists that an exercise's inputs were read from."""
+        exercise = self.exercises[name]
+        if isinstance(exercise, Exercise):
+            with suppress(Obstacle):  # its `generate` fails, so no answer to it will be run
+                return exercise.origins
+        return set()
 
     def takes_job(self, name: str) -> bool:
         """Say whether an exercise's answer is a whole job, and not a value or a function."""

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +26,7 @@ class ClassReport:
     assignment: Assignment
     download: Download
     marks: Mapping[Submission, Mapping[str, Mark]]
+    notices: Sequence[str]  # about files that changed during marking
 
     def points(self, marks: Mapping[str, Mark]) -> float | None:
         """Add up some of one student's marks, unless one of them is missing."""

@@ -1,19 +1,19 @@
 """Keep an answer's writing inside its own folder, and notice what it could not reach.
 
 An audit hook refuses Python's own writes, on every system. On Linux, Landlock does the same for
-the programs that the answer starts, such as scripts and Java. Both are against accidents.
+the programs that the answer starts, such as scripts and Java. Elsewhere, `safekeeping.py` undoes
+what those write. All of this is against accidents.
 """
 
-import ctypes
 import errno
 import linecache
 import os
-import struct
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from types import FrameType
 
+from mrlab.classroom.marking import landlock
 from mrlab.classroom.marking.assignment import Assignment
 from mrlab.student_code import is_student_file
 
@@ -32,11 +32,6 @@ _CHANGES = {
 }
 _OPENERS = ("pathlib", "codecs", "gzip", "fileinput", "pandas", "numpy")  # they open for a caller
 
-# From linux/landlock.h and linux/prctl.h. The calls have the same numbers on every processor.
-_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
-_ASK_VERSION, _PATH_BENEATH, _NO_NEW_PRIVILEGES = 1, 1, 38
-_WRITE_FILE, _REMOVE_OR_MAKE, _MOVE, _TRUNCATE = 0x2, 0x1FF0, 0x2000, 0x4000
-
 
 class Guard:
     """Guards this process from now on. `obstacles` are what stood in the student's way."""
@@ -44,8 +39,7 @@ class Guard:
     def __init__(self, home: Path, assignment: Assignment) -> None:
         self._home, self._assignment = home, assignment
         self.obstacles: list[str] = []
-        if sys.platform == "linux":
-            _landlock([home, Path("/dev")])
+        landlock.write_only_in([home, Path("/dev")])
         sys.addaudithook(self._audit)
 
     def _audit(self, event: str, arguments: tuple[object, ...]) -> None:
@@ -99,21 +93,3 @@ def _students_frame(frame: FrameType | None, through: Sequence[str]) -> FrameTyp
     while frame and str(frame.f_globals.get("__name__")).partition(".")[0] in through:
         frame = frame.f_back
     return frame if frame and is_student_file(frame.f_code.co_filename) else None
-
-
-def _landlock(folders: Sequence[Path]) -> None:
-    """Let this process, and all that it starts, write only under these folders."""
-    libc = ctypes.CDLL(None)
-    version = libc.syscall(_CREATE_RULESET, None, ctypes.c_size_t(0), _ASK_VERSION)
-    if version < 2:  # none in this kernel, or one that forbids all moves between folders
-        return
-    rights = _WRITE_FILE | _REMOVE_OR_MAKE | _MOVE | (_TRUNCATE if version >= 3 else 0)
-    handled = struct.pack("=Q", rights)
-    rules = libc.syscall(_CREATE_RULESET, handled, ctypes.c_size_t(len(handled)), 0)
-    for folder in folders:
-        descriptor = os.open(folder, os.O_RDONLY)
-        libc.syscall(_ADD_RULE, rules, _PATH_BENEATH, struct.pack("=Qi", rights, descriptor), 0)
-        os.close(descriptor)
-    libc.prctl(_NO_NEW_PRIVILEGES, *map(ctypes.c_ulong, (1, 0, 0, 0)))
-    libc.syscall(_RESTRICT_SELF, rules, 0)
-    os.close(rules)

@@ -19,6 +19,7 @@ from mrlab.classroom.marking.assignment import Assignment
 from mrlab.classroom.marking.candidates import Candidate, read_contents
 from mrlab.classroom.marking.guard import Guard
 from mrlab.classroom.marking.marks import Mark, Reading, failed, not_attempted, not_marked
+from mrlab.classroom.marking.private_inputs import PrivateInputs
 from mrlab.classroom.marking.python_answers import Found, PythonAnswers
 from mrlab.errors import JobError, MRLabError
 
@@ -47,7 +48,9 @@ class Home:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.work, self.temporary = folder / "submission", folder / "tmp"
+        self.work = folder / "submission"
+        self.inputs = folder / "inputs"
+        self.temporary = folder / "tmp"
 
     def write_report(self, readings: list[Reading]) -> None:
         """Leave the readings."""
@@ -67,8 +70,9 @@ class Home:
 
     def _write(self, name: str, readings: list[Reading]) -> None:
         text = json.dumps([asdict(each) for each in readings])
-        own_path = json.dumps(f"{self.work}{os.sep}").strip('"')  # which means nothing to a reader
-        (self.folder / name).write_text(text.replace(own_path, ""), encoding="utf-8")
+        for own_path in f"{self.work}{os.sep}", str(self.inputs):  # they mean nothing to a reader
+            text = text.replace(json.dumps(own_path).strip('"'), "")
+        (self.folder / name).write_text(text, encoding="utf-8")
 
     def _read(self, name: str) -> list[Reading]:
         try:
@@ -100,6 +104,8 @@ def _stand_apart(home: Home, limits: Limits) -> None:
     home.temporary.mkdir()
     tempfile.tempdir = str(home.temporary)
     os.environ.update(dict.fromkeys(["TMPDIR", "TEMP", "TMP"], tempfile.tempdir))
+    for name in "PWD", "OLDPWD":  # a shell has set them to the lecturer's folders
+        os.environ[name] = str(home.work)
     os.environ["MPLBACKEND"] = "agg"  # so that plt.show() opens no window
     tqdm.set_lock(threading.RLock())  # its usual lock would outlive a process that is killed
     if sys.platform != "win32":
@@ -117,6 +123,7 @@ class _Judge:
         shutil.copytree(trial.files, home.work)
         self._candidate: Candidate = read_contents(home.work, assignment).candidates[trial.number]
         self._folder = self._candidate.files[0].parent
+        self._inputs = PrivateInputs(assignment.origins(trial.exercise), home.inputs)
         assignment.modules.enter_answers_process()
         above = [each for each in self._folder.parents if each.is_relative_to(home.work)]
         sys.path[:0] = map(str, [self._folder, *above])
@@ -149,7 +156,9 @@ class _Judge:
         doubt = found.doubt or self._candidate.doubt
         if not is_named and len(self._assignment.exercises) > 1:
             doubt = f"No file, folder or variable is called `{self._name}`."
-        return Reading(replace(not_marked(""), answer=found.label), is_named, doubt)
+        return Reading(
+            replace(not_marked(""), answer=found.label), is_named, doubt, found.has_rivals
+        )
 
     def _enter_folder(self) -> None:
         """Loading may leave the folder, or write over a side file, so this is done again after."""
@@ -178,6 +187,8 @@ class _Judge:
         began, worked = time.monotonic(), _processor_seconds()
         verdict = self._assignment.exercises[self._name].judge(found.answer)
         share = (_processor_seconds() - worked) / max(time.monotonic() - began, 0.001)
+        if self._inputs.are_changed:
+            return not_marked("It writes to its input file, which marking does not allow."), False
         mark = Mark.of(verdict)
         if mark.is_correct:
             return mark, False

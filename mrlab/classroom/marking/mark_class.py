@@ -14,10 +14,11 @@ from tqdm import tqdm
 from mrlab.classroom.marking import archives
 from mrlab.classroom.marking.assignment import Assignment
 from mrlab.classroom.marking.candidates import Contents, read_contents, write_notebook_files
-from mrlab.classroom.marking.judging import Limits, Trial
+from mrlab.classroom.marking.judging import Trial
 from mrlab.classroom.marking.marks import Mark, Reading, not_attempted, not_marked, settle
+from mrlab.classroom.marking.statements import Statement
 from mrlab.classroom.marking.submissions import Submission
-from mrlab.classroom.marking.workers import run_trials
+from mrlab.classroom.marking.workers import Workers
 from mrlab.errors import brief
 
 MOST_CANDIDATES = 12  # for one exercise, in one submission
@@ -33,25 +34,24 @@ _SHARED_IMPORTS = {
 }
 
 
-def mark_class(
-    assignment: Assignment, submissions: Sequence[Submission], limits: Limits, scratch: Path
-) -> dict[Submission, Marks]:
-    """Return every student's marks. `scratch` is an empty folder to work in."""
+def mark_class(submissions: Sequence[Submission], workers: Workers) -> dict[Submission, Marks]:
+    """Return every student's marks."""
     from loky import cpu_count
 
     works = [
-        _Work(submission, scratch / str(number), assignment)
+        _Work(submission, workers.scratch / str(number), workers.assignment)
         for number, submission in enumerate(submissions)
     ]
-    # Scripts and Java take longest. If they go first, no core is idle at the end.
-    slow_first = sorted(works, key=lambda work: not work.starts_programs)
+    # If those that may take longest go first, no core is idle at the end.
+    slow_first = sorted(works, key=lambda work: (work.may_loop, work.starts_programs), reverse=True)
     trials = [trial for work in slow_first for own in work.trials.values() for trial in own]
+    for folder in {trial.files for trial in trials}:
+        workers.safe.keep_unpacked(folder)
     _import_what_is_shared(works)
-    finishing = run_trials(assignment, trials, limits, scratch, at_once=cpu_count())
-    readings = dict(_with_progress(finishing, len(trials)))
-    # An answer that ran out of time beside a greedy one gets the computer to itself.
+    readings = dict(_with_progress(workers.run(trials, at_once=cpu_count()), len(trials)))
+    # An answer that may have suffered from one beside it gets the computer to itself.
     again = [trial for trial, own in readings.items() if any(each.needs_rerun for each in own)]
-    readings.update(run_trials(assignment, again, limits, scratch, at_once=1))
+    readings.update(workers.run(again, at_once=1))
     return {work.submission: work.marks(readings) for work in works}
 
 
@@ -78,6 +78,17 @@ class _Work:
                 self._problems.append(f"Only {MOST_CANDIDATES} of its programs were tried.")
             numbers = map(self.contents.candidates.index, candidates[:MOST_CANDIDATES])
             self.trials[name] = [Trial(folder, name, number) for number in numbers]
+
+    @property
+    def statements(self) -> list[Statement]:
+        """Those of all its Python files and notebooks."""
+        sources = (source for each in self.contents.candidates for source in each.sources)
+        return [statement for source in sources for statement in source.statements]
+
+    @property
+    def may_loop(self) -> bool:
+        """Whether it has a `while`, and so may run until its time is up."""
+        return any("while " in statement.text for statement in self.statements)
 
     @property
     def starts_programs(self) -> bool:
@@ -113,8 +124,7 @@ class _Work:
 
 
 def _import_what_is_shared(works: Sequence[_Work]) -> None:
-    sources = (s for work in works for each in work.contents.candidates for s in each.sources)
-    wanted = {name for source in sources for each in source.statements for name in each.imports}
+    wanted = {name for work in works for each in work.statements for name in each.imports}
     for name in sorted(wanted & _SHARED_IMPORTS.keys()):
         with suppress(ImportError):  # each answer that needs it will say so
             for module in _SHARED_IMPORTS[name]:

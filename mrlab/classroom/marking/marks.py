@@ -78,8 +78,9 @@ class Reading:
     mark: Mark
     is_named: bool = False  # whether the student named it for this exercise
     doubt: str = ""  # why it may not be the answer as the student meant it
+    has_rivals: bool = False  # whether its file has more jobs than there are exercises for them
     is_answer: bool = True  # false if, once loaded, it proved to be none
-    needs_rerun: bool = False  # whether it ran out of time while the computer was busy
+    needs_rerun: bool = False  # whether an answer that ran beside it may have caused its mark
 
 
 def settle(readings: Sequence[Reading], problems: Sequence[str] = ()) -> Mark:
@@ -87,8 +88,10 @@ def settle(readings: Sequence[Reading], problems: Sequence[str] = ()) -> Mark:
     answers = [each for each in readings if each.is_answer]
     if not answers:
         return not_marked(" ".join([*problems, readings[0].mark.headline]))
-    if any(each.mark.is_correct for each in answers):
-        answers = list(filter(_counts_beside_a_right_answer, answers))
+    if right := [each for each in answers if each.mark.is_correct]:
+        # Handing in several attempts, without saying which counts, must not earn the best of them.
+        is_contested = all(each.has_rivals for each in right)
+        answers = [each for each in answers if _counts_beside_a_right_answer(each, is_contested)]
     meant = [each for each in answers if each.is_named] or answers
     mark = meant[0].mark
     if all(each.mark.is_correct for each in meant):
@@ -104,10 +107,14 @@ def settle(readings: Sequence[Reading], problems: Sequence[str] = ()) -> Mark:
     return mark
 
 
-def _counts_beside_a_right_answer(reading: Reading) -> bool:
+def _counts_beside_a_right_answer(reading: Reading, is_contested: bool) -> bool:
     """A wrong guess, a blank, or a file that could not be run does not put it in doubt."""
     mark = reading.mark
-    return mark.is_correct or not (reading.doubt or mark.is_blank or mark.score is None)
+    if mark.is_correct:
+        return True
+    if mark.is_blank or mark.score is None:
+        return False
+    return is_contested or not reading.doubt
 
 
 def _disagree(meant: Sequence[Reading], answers: Sequence[Reading]) -> bool:

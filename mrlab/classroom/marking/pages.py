@@ -2,7 +2,6 @@
 
 import base64
 import os
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from urllib.parse import quote
 
 from mrlab import atomic
 from mrlab.classroom.exercises.budgets import LIMITS
+from mrlab.classroom.exercises.page import with_code
 from mrlab.classroom.marking.class_report import ClassReport, describe
 from mrlab.classroom.marking.marks import Mark
 from mrlab.classroom.marking.submissions import Submission
@@ -57,14 +57,9 @@ def _page(title: str, body: Iterable[str]) -> str:
 
 
 def _table(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
-    head = "".join(f"<th>{escape(heading)}</th>" for heading in headings)
+    head = "".join(f"<th>{with_code(heading)}</th>" for heading in headings)
     body = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in rows)
     return f'<div class="table"><table><tr>{head}</tr>{body}</table></div>'
-
-
-def _with_code(text: str) -> str:
-    """Escape a message, and set each `name` in it as code."""
-    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
 
 
 def _link(report: ClassReport, student: Submission) -> str:
@@ -76,29 +71,32 @@ def _feedback(report: ClassReport, marks: Mapping[str, Mark]) -> Iterator[str]:
     yield f"<p>Total: <b>{report.out_of(marks)}</b></p>"
     for name, mark in marks.items():
         title = report.assignment.exercises[name].title
-        yield f"<h2>{escape(title)}: {report.out_of({name: mark})}</h2>"
+        yield f"<h2>{with_code(title)}: {report.out_of({name: mark})}</h2>"
         if mark.score is None:
             yield (
                 '<div class="unmarked"><p>This is not a 0. Your answer could not be marked '
-                f"automatically.</p><p>{_with_code(mark.headline)}</p></div>"
+                f"automatically.</p><p>{with_code(mark.headline)}</p></div>"
             )
             continue
         yield mark.html
         if costs := [f"{amount:,} {cost}" for cost, amount in mark.costs.items()]:
             yield f"<p>Measured: {', '.join(costs)}.</p>"
         if mark.answer:
-            yield f"<p><small>What was marked: {_with_code(mark.answer)}.</small></p>"
+            yield f"<p><small>What was marked: {with_code(mark.answer)}.</small></p>"
 
 
 def _overview(report: ClassReport) -> Iterator[str]:
     if report.unmarked:
         yield _unmarked(report)
+    if report.notices:
+        notices = "".join(f"<p>{escape(notice)}</p>" for notice in report.notices)
+        yield f'<div class="unmarked"><h2>Files that changed</h2>{notices}</div>'
     yield f"<p>{'<br>'.join(map(escape, describe(report.download)))}</p>"
     for name, exercise in report.assignment.exercises.items():
         own = {student: marks[name] for student, marks in report.marks.items()}
         statuses = Counter(mark.status for mark in own.values()).most_common()
         counts = " · ".join(f"{status}: <b>{count:,}</b>" for status, count in statuses)
-        yield f"<h2>{escape(exercise.title)}</h2><p>{counts}</p>"
+        yield f"<h2>{with_code(exercise.title)}</h2><p>{counts}</p>"
         yield from _mistakes(report, own)
         if costs := [mark.costs for mark in own.values() if mark.costs]:
             budget = getattr(exercise, "budget", None)
@@ -112,7 +110,7 @@ def _overview(report: ClassReport) -> Iterator[str]:
 def _unmarked(report: ClassReport) -> str:
     exercises = report.assignment.exercises
     rows = (
-        [_link(report, student), escape(exercises[name].title), _with_code(mark.headline)]
+        [_link(report, student), with_code(exercises[name].title), with_code(mark.headline)]
         for student, name, mark in report.unmarked
     )
     return (
@@ -126,7 +124,9 @@ def _student_row(report: ClassReport, student: Submission) -> list[str]:
     marks = report.marks[student]
     row = [f"{_link(report, student)}<small>{escape(student.note)}</small>", report.out_of(marks)]
     for mark in marks.values():
-        row.append(f"{escape(mark.mistake or mark.status)}<small>{_with_code(mark.answer)}</small>")
+        row.append(
+            f"{with_code(mark.mistake or mark.status)}<small>{with_code(mark.answer)}</small>"
+        )
     return row
 
 
@@ -139,10 +139,10 @@ def _mistakes(report: ClassReport, marks: Mapping[Submission, Mark]) -> Iterator
     commonest = sorted(groups.items(), key=lambda group: -len(group[1]))[:_MOST_MISTAKES]
     rows = []
     for (mistake, hint), students in commonest:
-        said = f"<b>{escape(mistake)}</b>"
+        said = f"<b>{with_code(mistake)}</b>"
         if hint:
-            said += f": {_with_code(hint)}"
-        example = f"<small>For example: {_with_code(marks[students[0]].headline)}</small>"
+            said += f": {with_code(hint)}"
+        example = f"<small>For example: {with_code(marks[students[0]].headline)}</small>"
         names = ", ".join(_link(report, student) for student in students[:_MOST_NAMES])
         if len(students) > _MOST_NAMES:
             names += f" and {len(students) - _MOST_NAMES:,} more"

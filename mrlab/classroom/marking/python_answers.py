@@ -34,7 +34,9 @@ class Found:
     mark: Mark | None = None
     is_named: bool = False
     doubt: str = ""
+    has_rivals: bool = False
     is_answer: bool = True
+    variable: str = ""  # that holds it when the file has run to its end
     faults: Sequence[Fault] = field(default_factory=list)  # which may have left it incomplete
 
 
@@ -70,6 +72,7 @@ class PythonAnswers:
         found: list[Found] = []
         if takes_job:
             found = self._jobs() or self._started(started) or self._stages()
+            self._note_rivals(found)
         elif self._assignment.system(self._name):
             found = self._functions()
         # The verdict that is shown comes first, before any other job has met a hidden input.
@@ -108,9 +111,9 @@ class PythonAnswers:
         # A notebook, or a file of several answers, often calls each of its jobs `job` in turn.
         for statement in statements:
             for name in sorted(statement.binds - statement.reads):
-                if isinstance(module.names.get(name), Runnable) and name not in module.spoilt:
+                if _is_job(module.names.get(name)) and name not in module.spoilt:
                     earlier = self._variable(module, name)
-                    earlier.label = f"an earlier {earlier.label}"
+                    earlier.label, earlier.variable = f"an earlier {earlier.label}", ""
                     earlier.doubt = f"`{name}` is defined more than once."
                     self._replaced[name].append(earlier)
             module.run(statement)
@@ -128,7 +131,8 @@ class PythonAnswers:
 
     def _variable(self, module: Module, name: str, *, is_named: bool = False) -> Found:
         found = Found(f"`{name}` in {self._candidate.label}", module.names.get(name))
-        found.is_named, found.faults = is_named, module.faults_behind([name])
+        found.variable, found.is_named = name, is_named
+        found.faults = module.faults_behind([name])
         found.doubt = module.doubt_about(name, self._setting_up(module.source, name))
         if name in module.spoilt:
             found.mark = module.spoilt[name].mark
@@ -176,6 +180,17 @@ class PythonAnswers:
                 if not each.is_named:
                     each.doubt = f"{self._candidate.label} has more than one job."
         return found
+
+    def _note_rivals(self, found: Sequence[Found]) -> None:
+        """A file may have a job for each exercise. Any more are rival answers to one of them."""
+        assignment = self._assignment
+        exercises = set(filter(assignment.takes_job, assignment.exercises))
+        named = {each for name in self._source.binds for each in meant_for(name, exercises)}
+        unanswered = (exercises - named) | {self._name}
+        loaded = [each for each in found if each.mark is None]
+        if len(loaded) > len(unanswered):
+            for each in found:  # `job` is the one that `mrlab run` takes, so it is the choice
+                each.has_rivals = not each.is_named and each.variable != "job"
 
     def _would_be_job(self, name: str) -> bool:
         defining = [each for each in self._source.statements if name in each.binds]
@@ -244,7 +259,10 @@ class PythonAnswers:
 
 
 def _is_job(value: object) -> bool:
-    return bool(_refusal(value)) or isinstance(as_job(value), Runnable | Program)
+    try:
+        return isinstance(as_job(value), Runnable | Program)
+    except MRLabError:  # a system knows it, but cannot run it
+        return True
 
 
 def _refusal(value: object) -> str:

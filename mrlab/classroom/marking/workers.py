@@ -11,7 +11,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from multiprocessing.connection import wait
 from pathlib import Path
 
@@ -20,6 +20,7 @@ import psutil
 from mrlab.classroom.marking.assignment import Assignment
 from mrlab.classroom.marking.judging import Home, Limits, Trial, work
 from mrlab.classroom.marking.marks import Mark, Reading, failed, not_marked
+from mrlab.classroom.marking.safekeeping import Safekeeping
 
 _POLL_SECONDS = 0.1
 
@@ -30,26 +31,56 @@ else:
     _CONTEXT = multiprocessing.get_context("fork")
 
 
-def run_trials(
-    assignment: Assignment, trials: Iterable[Trial], limits: Limits, scratch: Path, at_once: int
-) -> Iterator[tuple[Trial, list[Reading]]]:
-    """Yield each trial with its readings, in the order in which they finish."""
-    waiting = deque(trials)
-    running: list[_Worker] = []
-    gc.freeze()  # so that no process spends its time on what it inherits
-    try:
-        while waiting or running:
-            while waiting and len(running) < at_once:
-                running.append(_Worker(assignment, waiting.popleft(), limits, scratch))
-            ended = wait([worker.process.sentinel for worker in running], _POLL_SECONDS)
-            for worker in list(running):
-                if worker.process.sentinel in ended or worker.must_stop():
-                    running.remove(worker)
-                    yield worker.trial, worker.finish()
-    finally:
-        gc.unfreeze()
-        for worker in running:
-            worker.finish()
+@dataclass
+class Workers:
+    """Runs the trials of one assignment. `scratch` is a folder to work in."""
+
+    assignment: Assignment
+    limits: Limits
+    scratch: Path
+    safe: Safekeeping
+    _running: list["_Worker"] = field(default_factory=list)
+
+    def run(self, trials: Iterable[Trial], at_once: int) -> Iterator[tuple[Trial, list[Reading]]]:
+        """Yield each trial with its readings, in the order in which they finish."""
+        waiting = deque(trials)
+        gc.freeze()  # so that no process spends its time on what it inherits
+        try:
+            while waiting or self._running:
+                while waiting and len(self._running) < at_once:
+                    self._start(waiting.popleft())
+                ended = wait([worker.process.sentinel for worker in self._running], _POLL_SECONDS)
+                for worker in list(self._running):
+                    if worker.process.sentinel in ended or worker.must_stop():
+                        yield worker.trial, self._finish(worker)
+        finally:
+            gc.unfreeze()
+            while self._running:
+                self._running.pop().finish()
+
+    def _start(self, trial: Trial) -> None:
+        self._restore_for(trial)
+        self._running.append(_Worker(self.assignment, trial, self.limits, self.scratch))
+
+    def _finish(self, worker: "_Worker") -> list[Reading]:
+        self._running.remove(worker)
+        readings = worker.finish()
+        changed = worker.changed_meanwhile + self._restore_for(worker.trial)
+        if not changed:
+            return readings
+        # If it does this again when it is run alone, it is the one that did it.
+        mark = not_marked(f"It changes {changed[0].name}, which is outside its own folder.")
+        return [
+            replace(each, mark=replace(mark, answer=each.mark.answer), needs_rerun=True)
+            for each in readings
+        ]
+
+    def _restore_for(self, trial: Trial) -> list[Path]:
+        """Any answer that is running may have made a change, or have read the changed file."""
+        changed = self.safe.restore_for(trial.files)
+        for worker in self._running:
+            worker.changed_meanwhile += changed
+        return changed
 
 
 class _Worker:
@@ -57,6 +88,7 @@ class _Worker:
 
     def __init__(self, assignment: Assignment, trial: Trial, limits: Limits, scratch: Path) -> None:
         self.trial, self._limits = trial, limits
+        self.changed_meanwhile: list[Path] = []
         self._home = Home(Path(tempfile.mkdtemp(dir=scratch)))
         self._inherited = _megabytes_of(os.getpid())  # which is not the answer's doing
         self._family: set[psutil.Process] = set()
