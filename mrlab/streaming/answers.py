@@ -42,6 +42,7 @@ _STAGE_FUNCTION = re.compile(r"^def (mapper|reducer|combiner)\(\s*\w+\s*(:[^,]+)
 _IMPORT = re.compile(r"^\s*(?:from|import) +(\w+)", re.MULTILINE)
 # Another interpreter, a name that the module `site` supplies, or an import that cannot be read.
 _NEEDS_SITE = re.compile(r"\A#!(?!.*python3?\s)|(?<!\.)\b(exit|quit)\b|__import__|importlib|pickle")
+_PYTHON_ON_WINDOWS = re.compile(r"#!.*python3?\.exe")
 _COMMAND = re.compile(r"-mapper\b|\|\s*sort\b")
 _OPTION = re.compile(r"""-(mapper|combiner|reducer) +("[^"]*"|'[^']*'|\S+)""")
 _CHANGES_THE_RESULT = re.compile(
@@ -66,7 +67,7 @@ class _Script:
 
 
 def answers_in(files: Sequence[Path]) -> list[Answer]:
-    """Return a job for each set of scripts that lie in one folder and belong together."""
+    """Return a job for each set of scripts that belong together."""
     texts = {file: _text(file) for file in files}
     commands = "\n".join(text for file, text in texts.items() if _is_command(file, text))
     folders: dict[Path, list[_Script]] = defaultdict(list)
@@ -74,11 +75,15 @@ def answers_in(files: Sequence[Path]) -> list[Answer]:
         if script := _as_script(file, text):
             folders[file.parent].append(script)
     imported = {name for text in texts.values() for name in _IMPORT.findall(text)}
-    answers: list[Answer] = []
-    for scripts in folders.values():
-        programs = [each for each in scripts if each.file.stem not in imported or each.rest == ""]
-        answers += _jobs(programs, commands)
-    return answers
+    groups = [
+        [each for each in scripts if each.file.stem not in imported or each.rest == ""]
+        for scripts in folders.values()
+    ]
+    everywhere = [script for group in groups for script in group]
+    roles = [script.role for script in everywhere]
+    if all(len(group) == 1 for group in groups) and all(roles) and len(set(roles)) == len(roles):
+        groups = [everywhere]  # one job, with a folder or an archive for each stage
+    return [answer for group in groups for answer in _jobs(group, commands)]
 
 
 def _text(file: Path) -> str:
@@ -197,6 +202,8 @@ def _words(file: Path) -> list[str]:
     if file.suffix == ".py" and _needs_only_python(text):
         # A check starts each script dozens of times. Without site-packages, it starts far sooner.
         return [sys.executable, "-S", str(file)]
+    if _PYTHON_ON_WINDOWS.match(text):
+        return [sys.executable, str(file)]
     if text.startswith("#!") or file.suffix == ".py":
         return [str(file)]
     return [*_INTERPRETERS[file.suffix.lower()], str(file)]

@@ -1,8 +1,10 @@
 """How long `mrlab mark` takes for a class of 200 word counts, of several kinds.
 
 To compare with other versions in one run, give the folder of each one's source as an argument.
+With `--all scripts`, say, the class is 40 right answers of that one kind.
 """
 
+import argparse
 import os
 import random
 import subprocess
@@ -14,7 +16,7 @@ from pathlib import Path
 import psutil
 
 import mrlab
-from tests.marking.submissions import EXERCISE, JOB, MRJOB, SCRIPTS, write
+from tests.marking.submissions import EXERCISE, JOB, MRJOB, SCRIPTS, notebook, write
 
 KINDS = [  # each kind, and how many students hand it in
     (JOB, 70),
@@ -28,15 +30,30 @@ KINDS = [  # each kind, and how many students hand it in
     (JOB.replace("for word in line.lower().split():", "while word := line[:0] or 'a':"), 1),
     (JOB.replace("yield word, 1", "while True: pass\n        yield"), 1),
 ]
+FUNCTIONS = JOB.partition("job =")[0] + "combiner = reducer\n"
+ONE_KIND = {  # each kind's suffix, and its answer
+    "functions": (".py", FUNCTIONS),
+    "mrjob": (".py", MRJOB),
+    "notebooks": (".ipynb", notebook(JOB, "job.run(['a trial'])")),
+    "scripts": ("", SCRIPTS),
+}
 
 
-def main(folder, others):
+def mixed_class():
     answers = [kind for kind, count in KINDS for _ in range(count)]
     random.Random(0).shuffle(answers)
-    files = {
+    return {
         f"s{number:03}.py" if isinstance(answer, str) else f"s{number:03}": answer
         for number, answer in enumerate(answers)
     }
+
+
+def class_of(kind):
+    suffix, answer = ONE_KIND[kind]
+    return {f"s{number:03}{suffix}": answer for number in range(40)}
+
+
+def main(folder, files, others):
     write(folder, {"week1.py": EXERCISE, "class": files})
     print(f"{len(files)} submissions on {psutil.cpu_count()} cores")
     for number, source in enumerate([Path(mrlab.__file__).parent.parent, *others]):
@@ -48,5 +65,9 @@ def main(folder, others):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("others", nargs="*", type=Path)
+    parser.add_argument("--all", choices=ONE_KIND)
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), map(Path, sys.argv[1:]))
+        main(Path(scratch), class_of(options.all) if options.all else mixed_class(), options.others)

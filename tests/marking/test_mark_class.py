@@ -58,6 +58,14 @@ RIGHT = {
     "tarred.tar.gz": tarred({"./week1/wc.py": JOB}),
     "nested.zip": zipped({"inner.tgz": tarred({"wc.py": JOB}), "data.rar": "Rar!"}),
     "trial.py": JOB + TRIAL,
+    "trial in one.py": JOB.replace("job =", "run =").strip() + '.run("missing.txt")',
+    "trial result.py": JOB + 'job = job.run("missing.txt")',
+    "trial block.py": f'import mrlab\n{STAGES}if True:\n    job ={MAKE_JOB}    {TRIAL}',
+    "saved.ipynb.json": notebook(JOB),
+    "a package": {"wc": {
+        "__init__.py": "", "parts.py": STAGES,
+        "go.py": f"import mrlab\nfrom .parts import *\njob ={MAKE_JOB}",
+    }},
     "exits.py": JOB + "raise SystemExit",
     "asks.py": JOB + "job.run(input())",
     "typo after.py": JOB + "def second(key, values:\n    pass\n",
@@ -142,6 +150,19 @@ NOT_MARKED = {  # each submission, and words of the reason
             "words.py": "import sys\nSTOP = sys.argv[1]",
         },
         "words.py line 2 depends on its command line",
+    ),
+    "changed after.py": (f"STOP = []\n{NEEDS_STOP}STOP = ['the']", "defines `STOP` again"),
+    "mended below.py": (
+        "def cut(line): return line.split()\n"
+        + JOB.replace("line.lower().split()", "cut(line)").replace("job =", "word_count =")
+        + "def cut(line): return line.lower().split()\nother = mrlab.Job(mapper)",
+        "defines `cut` again",
+    ),
+    "own format.py": (
+        "from mrjob.protocol import RawProtocol\n"
+        + MRJOB.replace("combiner = reducer", "OUTPUT_PROTOCOL = RawProtocol")
+        .replace("sum(counts)", "str(sum(counts))"),
+        "a format of its own",
     ),
     "xrange.py": (in_mapper("xrange(1)"), "Python 2"),
     "newer.py": ("import itertools\n" + in_mapper("itertools.newer()"), "this Python lacks"),
@@ -244,6 +265,9 @@ def test_scripts_are_run_as_a_streaming_job(tmp_path):
         "cells.ipynb": notebook(f"%%writefile m.py\n{MAPPER}", f"%%writefile r.py\n{REDUCER}"),
         "leeann_104_5004_mapper.py": MAPPER,
         "leeann_104_5005_reducer-1.py": REDUCER,
+        "apart": {"m.zip": zipped({"mapper.py": MAPPER}), "r.zip": zipped({"reducer.py": REDUCER})},
+        "annlee_105_5006_mapper.py.txt": f"#!C:\\Python39\\python.exe\n{MAPPER}",
+        "annlee_105_5007_reducer.py.txt": REDUCER,
         "half": {"mapper.py": MAPPER},
         "package": {"mapper.py": f"import not_installed\n{MAPPER}", "reducer.py": REDUCER},
         "arguments": {"mapper.py": MAPPER + "sys.argv[1]", "reducer.py": REDUCER},
@@ -261,7 +285,7 @@ def test_scripts_are_run_as_a_streaming_job(tmp_path):
     }
     _, rows = mark(tmp_path, submissions, SMALL)
     assert {name: total(row) for name, row in rows.items()} == {
-        **dict.fromkeys(["short", "bare", "unnamed", "cells", "leeann"], 1),
+        **dict.fromkeys(["short", "bare", "unnamed", "cells", "leeann", "apart", "annlee"], 1),
         **dict.fromkeys(["half", "package", "python 2", "arguments", "three stages"]),
         "wrong": 0,
     }
@@ -294,6 +318,9 @@ def test_several_exercises_are_told_apart(tmp_path):
         "by file": {"WordCount": {"x.py": MRJOB}, "lee_lines.py": WRONG},
         "unnamed.py": JOB + lines.replace("lines =", "job ="),
         "only one.py": JOB,
+        "same helper.py": (
+            f"STOP = []\n{NAMED}STOP = ['the']\n{lines.replace('open', 'STOP and open')}"
+        ),
         "second fails.py": JOB + WRONG,
         "three tries.py": JOB + WRONG + lines.replace("lines =", "job ="),
     }
@@ -306,6 +333,7 @@ def test_several_exercises_are_told_apart(tmp_path):
         "by file": [1, 0, None],
         "unnamed": [1, 1, None],
         "only one": [1, None, None],
+        "same helper": [1, 1, None],
         "second fails": [1, None, None],
         "three tries": [None, 1, None],
     }

@@ -4,6 +4,7 @@ None of them costs a right answer anything. A wrong one is left for a person, an
 """
 
 import ast
+import re
 import sys
 from collections.abc import Mapping
 from types import ModuleType
@@ -17,6 +18,7 @@ _ASKS_FOR = {
     **dict.fromkeys(["environ", "getenv"], "an environment variable"),
     **dict.fromkeys(["exists", "isfile", "is_file", "glob", "listdir"], "which files there are"),
 }
+_OWN_FORMAT = re.compile(r"(?m)^\s*(OUTPUT_PROTOCOL\b|def output_protocol\b)")  # in an mrjob class
 _PYTHON_2_NAMES = {"basestring", "cmp", "long", "raw_input", "unichr", "unicode", "xrange"}
 _PYTHON_2_METHODS = {"has_key", "iteritems", "iterkeys", "itervalues"}
 
@@ -29,6 +31,8 @@ def doubt_in(statement: Statement, names: Mapping[str, object]) -> str:
     attribute_names = {node.attr for node in attributes}
     if asking := sorted((attribute_names | statement.mentions) & _ASKS_FOR.keys()):
         return f"depends on {_ASKS_FOR[asking[0]]}"
+    if _OWN_FORMAT.search(statement.text):
+        return "gives the result a format of its own"
     undefined = statement.mentions - names.keys()
     if old := sorted(undefined & _PYTHON_2_NAMES | attribute_names & _PYTHON_2_METHODS):
         return f"uses `{old[0]}`, which is Python 2"

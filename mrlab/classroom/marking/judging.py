@@ -70,8 +70,10 @@ class Home:
 
     def _write(self, name: str, readings: list[Reading]) -> None:
         text = json.dumps([asdict(each) for each in readings])
-        for own_path in f"{self.work}{os.sep}", str(self.inputs):  # they mean nothing to a reader
-            text = text.replace(json.dumps(own_path).strip('"'), "")
+        # These paths mean nothing to a reader.
+        shown = {f"{self.work}{os.sep}": "", str(self.work): "the submission", str(self.inputs): ""}
+        for path, words in shown.items():
+            text = text.replace(json.dumps(path).strip('"'), words)
         (self.folder / name).write_text(text, encoding="utf-8")
 
     def _read(self, name: str) -> list[Reading]:

@@ -10,14 +10,16 @@ import sys
 import traceback
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
 from types import FunctionType, ModuleType
 
-from mrlab.classroom.marking.candidates import Source
 from mrlab.classroom.marking.doubts import doubt_in
 from mrlab.classroom.marking.guard import Guard
 from mrlab.classroom.marking.marks import Mark, failed, not_attempted, not_marked
+from mrlab.classroom.marking.source import Source
 from mrlab.classroom.marking.statements import Statement
-from mrlab.errors import JobError
+from mrlab.errors import InputError, JobError
 from mrlab.loading import systems
 from mrlab.systems import Runnable
 from mrlab.trials.timeout import OutOfTime, TimeLimit
@@ -44,7 +46,7 @@ class Module:
         self.source, self._guard, self._seconds = source, guard, seconds
         name = f"mrlab_answer_{re.sub(r'[^a-zA-Z0-9]', '_', source.file.stem)}"
         module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(source.file)
+        module.__file__, module.__package__ = str(source.file), _package_of(source.file)
         self.names: dict[str, object] = vars(module)
         self.faults: list[Fault] = []
         self.spoilt: dict[str, Fault] = {}  # names whose last definition failed, or used such a one
@@ -63,7 +65,7 @@ class Module:
         except (Exception, SystemExit, OutOfTime) as error:
             fault = inherited[0] if inherited else self._fault(statement, error)
             self.faults.append(Fault(statement, fault.mark))
-            self.spoilt |= dict.fromkeys(statement.binds, fault)
+            self.spoilt |= dict.fromkeys(self._spoilt_by(statement, error), fault)
             return
         if met := self._guard.obstacles[obstacles:]:  # the student caught the error, and went on
             self.faults.append(Fault(statement, not_marked(met[0])))
@@ -71,6 +73,12 @@ class Module:
             self.spoilt.pop(name, None)
         if inherited:
             self.spoilt |= dict.fromkeys(statement.binds, inherited[0])
+
+    def _spoilt_by(self, statement: Statement, error: BaseException) -> set[str]:
+        """A statement may make a job, and fail only in trying it on a file that is not there."""
+        if not isinstance(error, InputError):
+            return statement.binds
+        return {name for name in statement.binds if not isinstance(self.names.get(name), Runnable)}
 
     def faults_behind(self, names: Iterable[str]) -> list[Fault]:
         """Return the faults of statements that define, or may fill, what these names depend on."""
@@ -87,10 +95,25 @@ class Module:
             is_behind = needed & (statement.binds | statement.fills)
             if is_behind and (doubt := doubt_in(statement, self.names)):
                 return f"{self._where(statement)} {doubt}."
-        data = set(filter(self._is_data, needed - {name}))
-        for statement in left_out:
-            if statement not in self._ran and (unset := sorted(data & self._sets(statement))):
+        not_run = [statement for statement in left_out if statement not in self._ran]
+        data = set(filter(self._is_data, needed - {name} - self.spoilt.keys()))
+        for statement in not_run:
+            if unset := sorted(data & self._sets(statement)):
                 return f"{self._where(statement)} sets `{unset[0]}`, and was not run."
+        return self._doubt_about_helpers(name, needed, not_run)
+
+    def _doubt_about_helpers(self, name: str, needed: set[str], not_run: list[Statement]) -> str:
+        """Code looks a helper up as it runs, so the student may have used another definition."""
+        places = [at for at, statement in enumerate(self._ran) if name in statement.binds]
+        value = self.names.get(name)
+        if not (places and (isinstance(value, Runnable) or callable(value))):
+            return ""
+        made = places[-1]
+        defined = {other for statement in self._ran[:made] for other in statement.defines}
+        helpers = (needed & defined) - self._ran[made].reads - {name}
+        for statement in [*self._ran[made + 1 :], *not_run]:
+            if again := sorted(statement.defines & helpers):
+                return f"{self._where(statement)} defines `{again[0]}` again, after `{name}`."
         return ""
 
     def _sets(self, statement: Statement) -> set[str]:
@@ -163,6 +186,12 @@ class Module:
     def _is_data(self, name: str) -> bool:
         fixed = FunctionType | type | ModuleType | Runnable
         return not isinstance(self.names.get(name), fixed)
+
+
+def _package_of(file: Path) -> str | None:
+    """Return the package that a file lies in, for its relative imports."""
+    folders = takewhile(lambda folder: (folder / "__init__.py").exists(), file.parents)
+    return ".".join(reversed([folder.name for folder in folders])) or None
 
 
 def _is_a_slip(statement: Statement, error: BaseException) -> bool:

@@ -10,19 +10,20 @@ from unittest import mock
 
 from mrlab.classroom.exercises.verdicts import Checked
 from mrlab.classroom.marking.assignment import Assignment
-from mrlab.classroom.marking.candidates import STAGES, Candidate, Source
+from mrlab.classroom.marking.candidates import Candidate
 from mrlab.classroom.marking.guard import Guard
 from mrlab.classroom.marking.marks import Mark, not_marked
 from mrlab.classroom.marking.module import Fault, Module
 from mrlab.classroom.marking.naming import meant_for
-from mrlab.classroom.marking.statements import Statement, is_notebook
+from mrlab.classroom.marking.needs import needed_for, setting_up
+from mrlab.classroom.marking.source import STAGES
+from mrlab.classroom.marking.statements import Statement
 from mrlab.errors import MRLabError
 from mrlab.job import Chain, Job, Loop
 from mrlab.loading import as_job
 from mrlab.systems import Program, Runnable
 
 _SETTINGS = ("reducers", "sort_key", "group_key", "conf")
-_BUILDS_JOB = re.compile(r"\b(Job|Chain|Loop)\b|\.replace\(")
 
 
 @dataclass
@@ -55,57 +56,30 @@ class PythonAnswers:
 
     def find(self) -> list[Found]:
         """Return each thing that may be the answer. There is always at least one."""
-        for module in self._modules:
-            self._run(module, self._needed(module.source))
-        if self._source.answer_cell(self._title):
-            return [self._marked_cell()]
-        main = [each for each in self._source.statements if each.is_main]
         takes_job = self._assignment.takes_job(self._name)
         started: list[object] = []
-        if self._is_made_in(main) or (takes_job and self._source.makes_job and not self._jobs()):
-            with _noting_runs(started):
-                self._run(self._module, main)
+        with _noting_runs(started):
+            for module in self._modules:
+                self._run(module, needed_for(module.source, self._name, self._title))
+            if self._source.answer_cell(self._title):
+                return [self._marked_cell()]
+            if self._needs_main(takes_job):
+                self._run(self._module, self._source.main)
         for module in self._modules:
             if self._name in module.spoilt or self._is_whole_answer(module, takes_job):
                 last = self._variable(module, self._name, is_named=True)
                 return [last, *self._replaced[self._name]]
         found: list[Found] = []
         if takes_job:
-            found = self._jobs() or self._started(started) or self._stages()
-            self._note_rivals(found)
+            kept = self._jobs()
+            jobs = kept or self._started(started)
+            self._note_rivals(jobs)
+            found = kept or jobs + self._stages()
         elif self._assignment.system(self._name):
             found = self._functions()
         # The verdict that is shown comes first, before any other job has met a hidden input.
         found.sort(key=lambda each: not each.is_named)
         return found or [self._nothing()]
-
-    def _needed(self, source: Source) -> list[Statement]:
-        """In a notebook, later cells may redefine an answer's helpers, so stop at its own cell."""
-        statements = [each for each in source.statements if not each.is_main]
-        making = (each for each in statements if _BUILDS_JOB.search(each.text))
-        last = source.answer_cell(self._title) or max(
-            (each.cell for each in making if self._name in each.binds), default=0
-        )
-        if not last:
-            return statements
-        needed = [each for each in statements if each.cell <= last]
-        used = {name for each in needed for name in each.mentions}
-        defined = {name for each in needed for name in each.binds}
-        for later in statements[len(needed) :]:  # but a helper may also first be defined below
-            if later.binds & used - defined:
-                needed.append(later)
-                used |= later.mentions
-                defined |= later.binds
-        return needed
-
-    def _setting_up(self, source: Source, name: str) -> list[Statement]:
-        """Return the statements that the student ran before their own last use of a name."""
-        if source.answer_cell(self._title):  # its check comes straight after it
-            return []
-        if not is_notebook(source.file):
-            return source.statements
-        uses = (at for at, each in enumerate(source.statements) if name in each.reads)
-        return source.statements[: max(uses, default=0)]
 
     def _run(self, module: Module, statements: Sequence[Statement]) -> None:
         # A notebook, or a file of several answers, often calls each of its jobs `job` in turn.
@@ -118,9 +92,12 @@ class PythonAnswers:
                     self._replaced[name].append(earlier)
             module.run(statement)
 
-    def _is_made_in(self, main: Sequence[Statement]) -> bool:
+    def _needs_main(self, takes_job: bool) -> bool:
+        """Say whether the answer may be made under `if __name__ == "__main__":`."""
         is_missing = self._name not in self._module.names
-        return is_missing and any(self._name in statement.binds for statement in main)
+        if is_missing and any(self._name in statement.binds for statement in self._source.main):
+            return True
+        return takes_job and self._source.makes_job and not self._jobs()
 
     def _is_whole_answer(self, module: Module, takes_job: bool) -> bool:
         """A variable with the exercise's name may also be a mapper, a result or an exercise."""
@@ -133,7 +110,7 @@ class PythonAnswers:
         found = Found(f"`{name}` in {self._candidate.label}", module.names.get(name))
         found.variable, found.is_named = name, is_named
         found.faults = module.faults_behind([name])
-        found.doubt = module.doubt_about(name, self._setting_up(module.source, name))
+        found.doubt = module.doubt_about(name, setting_up(module.source, name, self._title))
         if name in module.spoilt:
             found.mark = module.spoilt[name].mark
         elif refusal := _refusal(found.answer):
@@ -195,10 +172,13 @@ class PythonAnswers:
     def _would_be_job(self, name: str) -> bool:
         defining = [each for each in self._source.statements if name in each.binds]
         pattern = rf"^{name} *= *[\w.]*\b(Job|Chain|Loop|from_\w+)\(|^class {name}\(.*MRJob"
-        return name == "job" or bool(re.search(pattern, defining[-1].text.strip()))
+        text = defining[-1].text.strip()
+        if re.search(r"\)\s*\.run\(", text):  # it would be the run of a job that has no variable
+            return False
+        return name == "job" or bool(re.search(pattern, text))
 
     def _started(self, jobs: Sequence[object]) -> list[Found]:
-        doubt = "The job is made inside a function. Put it in a variable called `job`."
+        doubt = "No variable of the file holds the job. Put it in one called `job`."
         label = f"the job that {self._candidate.label} runs"
         return [Found(label, job, doubt=doubt) for job in {id(job): job for job in jobs}.values()]
 

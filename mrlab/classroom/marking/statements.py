@@ -55,6 +55,11 @@ class Statement:
         symbols = self._scope.get_symbols()
         return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
 
+    @property
+    def defines(self) -> set[str]:
+        """The names that it binds, unless it is an import, which many files repeat."""
+        return set() if isinstance(self.node, ast.Import | ast.ImportFrom) else self.binds
+
     @cached_property
     def reads(self) -> set[str]:
         """The global names that it looks up as it runs. Those in a function's body come later."""

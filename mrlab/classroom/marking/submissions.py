@@ -28,6 +28,8 @@ _RECEIPT_FILE = re.compile(r"Original filename: (.+)\n\s*Filename: (.+)")
 _NO_TEXT = "There is no student submission text data"
 
 _COPY_NUMBER = re.compile(r"(-\d\d?| ?\(\d\d?\))$")  # added by Canvas, or by a browser
+# Added to get a file past an upload form, or by a browser that saved it.
+_ADDED_SUFFIX = re.compile(r"((?<=\.py)|(?<=\.java)|(?<=\.ipynb))\.(txt|json)$", re.IGNORECASE)
 _STRAY_NAME = re.compile(r"(read.?me|index|manifest|licen[cs]e)$|.*receipt", re.IGNORECASE)
 _TABLES = (".csv", ".tsv", ".xls", ".xlsx", ".ods", ".json", ".xml", ".yml", ".yaml", ".log")
 _NOTES = (".txt", ".md", ".html", ".htm")
@@ -56,7 +58,7 @@ class Submission:
         allowance = Allowance(SUBMISSION_MEGABYTES, SUBMISSION_FILES)
         try:
             for name, path in self.files:
-                archives.copy(path, folder / name, allowance)
+                archives.copy(path, folder / _ADDED_SUFFIX.sub("", name), allowance)
         except InputError as error:
             return [str(error)]
         return list(archives.unpack_all(folder, allowance))
@@ -208,7 +210,9 @@ def _plain(paths: Sequence[Path]) -> list[Submission]:
 
 
 def _is_program(path: Path) -> bool:
-    return path.is_dir() or archives.is_archive(path) or path.suffix.lower() in _PROGRAMS
+    if path.is_dir() or archives.is_archive(path):
+        return True
+    return _ADDED_SUFFIX.sub("", path.name).lower().endswith(_PROGRAMS)
 
 
 def _is_stray(path: Path) -> bool:
