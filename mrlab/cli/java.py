@@ -10,6 +10,8 @@ from mrlab.errors import MRLabError
 from mrlab.java.command import Command
 from mrlab.java.program import library_paths
 
+_OPTIONS = ("--main", "--classpath", "--root", "--may-change", "--page")
+
 
 @click.command("java", context_settings={"allow_interspersed_args": False})
 @click.option("--main", metavar="CLASS", help="The driver, if there are several.")
@@ -26,6 +28,12 @@ from mrlab.java.program import library_paths
     help="A folder that stands for HDFS, and for absolute paths that are fixed in the source.",
 )
 @click.option(
+    "--may-change",
+    multiple=True,
+    type=click.Path(resolve_path=True, path_type=Path),
+    help="A file or folder of your own that the driver may delete or overwrite.",
+)
+@click.option(
     "--page",
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="FILE.html",
@@ -37,6 +45,7 @@ def command(
     main: str | None,
     classpath: tuple[str, ...],
     root: Path | None,
+    may_change: tuple[Path, ...],
     page: Path | None,
     source: Path,
     args: tuple[str, ...],
@@ -53,7 +62,8 @@ def command(
     if page and page.suffix != ".html":
         raise click.BadParameter("its name must end in .html", param_hint="--page")
     entries = [entry for given in classpath for entry in given.split(os.pathsep) if entry]
-    typed = Command(source.absolute(), main, args, root and root.resolve(), library_paths(entries))
+    libraries = library_paths(entries)
+    typed = Command(source.absolute(), main, args, root and root.resolve(), libraries, may_change)
     try:
         typed = typed.with_class_argument().with_libjars()
         outcome = typed.run()
@@ -64,7 +74,7 @@ def command(
             save_page(typed, outcome.jobs, page)
             click.echo(f"Saved the explorer as {page}", err=True)
     except MRLabError as error:
-        misplaced = [arg for arg in args if arg in ("--main", "--classpath", "--root", "--page")]
+        misplaced = [arg for arg in args if arg in _OPTIONS]
         advice = (
             f"\n{misplaced[0]} went to the driver. Put it before {source}." if misplaced else ""
         )

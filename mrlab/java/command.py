@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mrlab.errors import plural
+from mrlab.java.driver import Console, Outcome, run_driver
 from mrlab.java.failures import driver_error, job_error, refusal_error, shown_path
 from mrlab.java.jvm import Jvm
 from mrlab.java.program import Program, Project, names_driver, settings_in
 from mrlab.java.recording import JobRecord
-from mrlab.java.request import Console, Outcome, Request, extra_jars, run_driver
+from mrlab.java.request import Request, extra_jars
 from mrlab.java.signatures import remarks
 
 
@@ -23,6 +24,7 @@ class Command:
     args: Sequence[str]
     root: Path | None
     libraries: Sequence[Path]
+    may_change: Sequence[Path] = ()
 
     def with_libjars(self) -> "Command":
         """Compile against the jars of Hadoop's own option -libjars too."""
@@ -41,7 +43,7 @@ class Command:
         jvm = Jvm(Path.cwd())
         try:
             program = Program(project, jvm)
-            request = Request(args=self.args, root=self.root)
+            request = Request(args=self.args, root=self.root, may_change=self.may_change)
             outcome = run_driver(
                 jvm, program, request, _Terminal(), lambda job: _report(job, program)
             )

@@ -9,6 +9,7 @@ from typing import Any
 
 from mrlab.errors import MRLabError, TaskError
 from mrlab.inputs.base import Split
+from mrlab.java.driver import SILENCE, Console, Outcome, run_driver
 from mrlab.java.failures import (
     PAIRS_SETTING,
     CannotRun,
@@ -20,7 +21,7 @@ from mrlab.java.failures import (
 from mrlab.java.jvm import shared_jvm
 from mrlab.java.program import Program, Project
 from mrlab.java.recording import JobRecord, Outline
-from mrlab.java.request import PAIR_LIMIT, SILENCE, Console, Outcome, Request, run_driver
+from mrlab.java.request import PAIR_LIMIT, Request
 from mrlab.java.runs import JavaRun, KeptFiles, RunMaker
 from mrlab.java.stages import plan_of
 from mrlab.java.values import short_name

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from mrlab.java.jvm import HEAP
+from mrlab.java.heap import heap_megabytes
 from mrlab.java.program import Program
 from mrlab.java.recording import Outline, Thrown
 from mrlab.java.signatures import uncalled_methods
@@ -194,9 +194,15 @@ _BY_NAME = {
     "ArrayIndexOutOfBoundsException": _SHORT_LINE,
     "NoSuchElementException": "Is this line empty, or were the values used up by an earlier loop?",
     "StackOverflowError": "Does a method call itself for ever?",
-    "OutOfMemoryError": f"Java may use {HEAP}. Does a loop keep adding to a list, and never end?",
     "ExitInTask": "That would end the task's own JVM. To fail the job, throw an exception.",
 }
+
+
+def _memory(evidence: Evidence) -> Explanation | None:
+    if evidence.thrown.name != "OutOfMemoryError":
+        return None
+    question = "Does a loop keep adding to a list, and never end?"
+    return Explanation(f"Java may use {heap_megabytes():,} MB. {question}")
 
 
 def _by_name(evidence: Evidence) -> Explanation | None:
@@ -213,5 +219,6 @@ _RULES: Sequence[Callable[[Evidence], Explanation | None]] = (
     _cast,
     _null,
     _partition,
+    _memory,
     _by_name,
 )

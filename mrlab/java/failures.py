@@ -19,8 +19,9 @@ from mrlab.errors import (
 from mrlab.inputs import text
 from mrlab.java.compile_errors import LibraryMissing
 from mrlab.java.explanations import Evidence, Explanation, explanation
+from mrlab.java.guard import Refusal
 from mrlab.java.program import Program
-from mrlab.java.recording import Calls, JobRecord, Refusal, SplitRecord, TaskRecord, Thrown
+from mrlab.java.recording import Calls, JobRecord, SplitRecord, TaskRecord, Thrown
 from mrlab.java.values import short_name
 from mrlab.settings import Conf
 
@@ -63,7 +64,8 @@ def refusal_error(refusal: Refusal) -> MRLabError:
         return OutputError(
             f"The driver was stopped as it went to delete or overwrite {path}{held}.\n"
             "No job wrote that file, or it has been changed since. Are the arguments in the right "
-            "order? If it really should go, delete it yourself."
+            "order? If the driver is meant to change it, say so before the source: "
+            f"--may-change {path}"
         )
     if refusal.kind == "outside":
         return CannotRun(
@@ -71,6 +73,20 @@ def refusal_error(refusal: Refusal) -> MRLabError:
             "scratch folder, and leaves all else alone.\n"
             "Have it write under {output}, or run it with: mrlab java"
         )
+    if refusal.kind == "hadoop":
+        return CannotRun(
+            f"The driver was stopped as it went to start: {refusal.path}\n"
+            "An installed Hadoop would take that to its cluster. mrlab runs a plain `hadoop fs` "
+            "itself, but not one in a script or a pipe. Use FileSystem's methods instead."
+        )
+    if refusal.kind == "command":
+        return CannotRun(
+            f"The driver was stopped as it went to start: {refusal.path}\n"
+            "mrlab cannot tell which files that would delete or overwrite. Name them outright, "
+            "or use FileSystem's methods."
+        )
+    if refusal.kind == "error":
+        return CannotRun(f"The driver was stopped, as mrlab cannot follow it: {refusal.detail}")
     return CannotRun(
         f"The cache file {refusal.detail} needs the name {refusal.path!r} in the working folder, "
         "where another file has that name. Move that file, or run the job from another folder."

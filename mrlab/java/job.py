@@ -16,10 +16,11 @@ from mrlab.inputs import as_input
 from mrlab.inputs.base import Input, Split
 from mrlab.inputs.files import Files
 from mrlab.inputs.memory import BLOCK_SIZE
+from mrlab.java.driver import SILENCE, Console
 from mrlab.java.execution import Execution, Launcher
 from mrlab.java.program import Program, check_source, library_paths, settings_in
 from mrlab.java.recording import Outline
-from mrlab.java.request import SILENCE, Console, Request
+from mrlab.java.request import Request
 from mrlab.java.stages import JavaPartitioner, JavaStage, plan_of
 from mrlab.java.traps import FIXES, find_traps, static_fields
 from mrlab.java.values import short_name

@@ -11,22 +11,20 @@ import shutil
 import subprocess
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from mrlab.errors import UnavailableError
+from mrlab.java.heap import heap_megabytes
 from mrlab.java.toolchain import RECORDER, find_toolchain, joined, recorder_classes
-from mrlab.java.values import from_json
 
-Listener = Callable[[str, Any], None]  # of an event's name and its content
-
-HEAP = "2g"
+_EVENT = b"\x1e"  # what comes before this on a line was printed by a child process
 _MOST_REQUESTS = 1000  # Hadoop keeps a little of every task's classes, so a JVM then retires
 _POLL_SECONDS = 0.1  # a wait must return to Python this often, for a time limit to be noticed
 _OPTIONS = (
-    f"-Xmx{HEAP}",
+    "--add-opens=java.base/java.lang=ALL-UNNAMED",  # for recorder/Variables.java
     "-Xms400m",
     "-Xmn288m",  # room for a map task's buffer of 100 MB
     "-XX:+UseSerialGC",
@@ -42,6 +40,16 @@ _OPTIONS = (
     "-Dfile.encoding=UTF-8",
     "-Djava.awt.headless=true",
 )
+
+
+class Listener(Protocol):
+    """Follows a request while the JVM works on it."""
+
+    def hear(self, event: str, content: Any) -> None:
+        """Take an event that needs no answer."""
+
+    def answer(self, question: Sequence[Any]) -> list[Any]:
+        """Return a list of the one answer, or an empty list to refuse."""
 
 
 class JvmEnded(UnavailableError):
@@ -60,6 +68,8 @@ class Jvm:
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._log = self.scratch / "jvm.log"
         try:
+            recorder = recorder_classes(self.toolchain, self.scratch)
+            self.classpath = [recorder, RECORDER / "resources", *self.toolchain.jars]
             self._process = self._start()
         except BaseException:
             shutil.rmtree(self.scratch, ignore_errors=True)
@@ -69,15 +79,14 @@ class Jvm:
 
     def _start(self) -> "subprocess.Popen[bytes]":
         self.home.mkdir(exist_ok=True)
-        recorder = recorder_classes(self.toolchain, self.scratch)
-        classpath = joined([recorder, RECORDER / "resources", *self.toolchain.jars])
         folders = ("mrlab.scratch", "java.io.tmpdir", "hadoop.tmp.dir")
-        properties = [f"-D{name}={self.scratch}" for name in folders]
+        options = [f"-D{name}={self.scratch}" for name in folders]
+        options.append(f"-Xmx{heap_megabytes()}m")
         with self._log.open("wb") as log:
             return subprocess.Popen(
-                [self.toolchain.command("java"), *_OPTIONS, *properties, "mrlab.Server"],
+                [self.toolchain.command("java"), *_OPTIONS, *options, "mrlab.Server"],
                 cwd=self.home,
-                env=os.environ | {"CLASSPATH": classpath},
+                env=os.environ | {"CLASSPATH": joined(self.classpath)},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
@@ -88,7 +97,12 @@ class Jvm:
         assert self._process.stdout
         with self._process.stdout as lines:
             for line in lines:
-                self._lines.put(line)
+                printed, is_event, event = line.partition(_EVENT)
+                if printed:
+                    text = printed.decode(errors="replace")
+                    self._lines.put(json.dumps(["stdout", text]).encode() + b"\n")
+                if is_event:
+                    self._lines.put(event)
         self._lines.put(b"")
 
     @property
@@ -111,8 +125,10 @@ class Jvm:
                 if event == "crash":
                     kind, message, _ = content[-1]
                     raise JvmEnded(f"Java could not run Hadoop. {kind}: {message}")
-                if listener:
-                    listener(event, content)
+                if event == "question":  # with no listener, from a thread that a driver left
+                    self.send(listener.answer(content) if listener else [])
+                elif listener:
+                    listener.hear(event, content)
         except BaseException:
             self.stop()
             raise
@@ -134,7 +150,7 @@ class Jvm:
         if not line.endswith(b"\n"):
             said = self._log.read_text(errors="replace")[-500:] if self._log.exists() else ""
             raise JvmEnded(f"Java stopped, with exit status {self._process.wait()}.\n{said}")
-        return json.loads(line, object_hook=from_json)
+        return json.loads(line)
 
     def _next_line(self) -> bytes | None:
         with suppress(queue.Empty):

@@ -1,25 +1,25 @@
 """Says which absolute paths are this computer's own, and which stand for a place on a cluster.
 
 A path that the user gave means what it says. One that is fixed in the source was written for
-another machine, so it is put under the root folder. recorder/Guard.java applies the list.
+another machine, so it is put under the root folder. guard.py applies the list.
 """
 
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TypedDict
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 _ADDRESS = re.compile(r"[a-z][a-z0-9]+:/")
 _VARIABLE = "\x01"  # in a string literal, where javac joins a variable to it
 
 
-class Place(TypedDict):
+class Place(NamedTuple):
     """Paths that start with `prefix` are this computer's own, or else lie under the root."""
 
     prefix: str
-    local: bool
+    is_local: bool
 
 
 def places(
@@ -32,12 +32,12 @@ def places(
     beside = [path.parent for path in given if path.parent != path.parent.parent]
     # The longest prefix wins. Among equals, the earlier in this list does.
     found = [
-        *(Place(prefix=str(path), local=True) for path in given),
-        *(Place(prefix=path, local=False) for path in fixed),
-        *(Place(prefix=str(path), local=True) for path in [home, *beside]),
+        *(Place(prefix=str(path), is_local=True) for path in given),
+        *(Place(prefix=path, is_local=False) for path in fixed),
+        *(Place(prefix=str(path), is_local=True) for path in [home, *beside]),
     ]
-    certain = [Place(prefix=str(path), local=True) for path in own]
-    return certain + sorted(found, key=lambda place: -len(place["prefix"]))
+    certain = [Place(prefix=str(path), is_local=True) for path in own]
+    return certain + sorted(found, key=lambda place: -len(place.prefix))
 
 
 def words_of(args: Iterable[str]) -> Iterator[str]:

@@ -12,11 +12,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from mrlab.errors import JobError, did_you_mean
+from mrlab.errors import JobError, UnavailableError, did_you_mean
 from mrlab.java.classfiles import PUTSTATIC, ClassFile
 from mrlab.java.compile_errors import compile_error
 from mrlab.java.jvm import Jvm
-from mrlab.java.redirects import redirected
+from mrlab.java.redirects import calls_in, redirected
 from mrlab.java.sources import (
     SourceFile,
     choose_driver,
@@ -25,6 +25,7 @@ from mrlab.java.sources import (
     package_root,
     with_neighbours,
 )
+from mrlab.java.stand_ins import StandIns
 from mrlab.java.toolchain import joined
 from mrlab.java.values import short_name
 
@@ -190,26 +191,40 @@ class Program:
         else:
             found = list(jar_classes(project.source))
         self.classes: Mapping[str, ClassFile] = {each.name: each for each in found}
+        self._ready = self._guarded(jvm)
         self._write_classes()
+
+    def _javac(self, jvm: Jvm, sources: Mapping[str, str]) -> Any:
+        classpath = joined([*jvm.classpath, *self.project.classpath])
+        return jvm.ask({"sources": sources, "classpath": classpath, "folder": str(self._folder)})
 
     def _compile(self, jvm: Jvm) -> list[Method]:
         files = {str(file.path): file for file in self.project.files}
-        result: dict[str, Any] = jvm.ask(
-            {
-                "sources": {path: file.text for path, file in files.items()},
-                "classpath": joined([*jvm.toolchain.jars, *self.project.classpath]),
-                "folder": str(self._folder),
-            }
-        )
+        result = self._javac(jvm, {path: file.text for path, file in files.items()})
         if error := compile_error(result["errors"], files):
             raise error
         return [Method(**each | {"file": files[each["file"]]}) for each in result["methods"]]
 
+    def _guarded(self, jvm: Jvm) -> dict[str, bytes]:
+        """Return the classes as they are to be run, with the stand-ins that they call."""
+        files = self.classes.values()
+        stand_ins = StandIns(call for file in files for call in calls_in(file).values())
+        ready = {file.name: redirected(file, stand_ins.for_call) for file in files}
+        if stand_ins.source:
+            for error in self._javac(jvm, {"StandIns.java": stand_ins.source})["errors"]:
+                raise UnavailableError(
+                    "The job calls a method for files that is not in this computer's libraries.\n"
+                    + error["message"]
+                )
+            for path in self._folder.glob("mrlab/StandIns*.class"):
+                ready[f"mrlab.{path.stem}"] = path.read_bytes()
+        return ready
+
     def _write_classes(self) -> None:
-        for name, file in self.classes.items():
+        for name, data in self._ready.items():
             path = self._folder / (name.replace(".", "/").lstrip("/") + ".class")
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(redirected(file))
+            path.write_bytes(data)
 
     def classpath(self, jvm: Jvm) -> list[str]:
         """Return where a JVM finds the classes. One that is new gets its own copy of them."""

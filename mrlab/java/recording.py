@@ -3,12 +3,12 @@
 from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
-from mrlab.java.values import short_name
-
-_INT_BYTES = 4
+from mrlab.java.values import decode, short_name
 
 
 @dataclass(frozen=True)
@@ -33,15 +33,6 @@ class Thrown:
     def name(self) -> str:
         """The exception's class, without its package."""
         return short_name(self.kind)
-
-
-@dataclass(frozen=True)
-class Refusal:
-    """Something that recorder/Guard.java would not let a job do."""
-
-    kind: str  # "path", "destroy", "outside" or "cache"
-    path: str
-    detail: str
 
 
 @dataclass(frozen=True)
@@ -87,24 +78,41 @@ class TaskRecord:
     combines: Sequence[Calls]
     counters: Sequence[tuple[str, str, int]]  # by group and name
     statics: Sequence[Any] | None  # those that the request asked about, if the task finished
+    variables: Sequence[Any]  # a reducer's, at several moments, if the request asked for them
 
 
 @dataclass(frozen=True)
 class Catalogue:
     """The distinct keys, or values, of a job's shuffle."""
 
-    things: list[Any]
+    column: bytes
     sizes: "array[int]"  # in bytes
     misread: Mapping[str, Any] | None
+
+    @cached_property
+    def things(self) -> list[Any]:
+        """The keys or values themselves."""
+        return decode(self.column)
 
 
 @dataclass(frozen=True)
 class Outline:
     """How a job is set up. A role has no class if the driver leaves it to Hadoop's default."""
 
-    classes: Mapping[str, str | None]  # by the roles of recorder/Role.java
+    classes: Mapping[str, str | None]  # by the roles of submission.py
     reducers: int
     old_api: bool
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What Python settled about a job before its tasks ran."""
+
+    name: str
+    outline: Outline
+    own_outline: Outline
+    combiner_passes: int
+    splits: Sequence[SplitRecord]
 
 
 @dataclass(frozen=True)
@@ -144,63 +152,77 @@ def read_thrown(chain: Sequence[Any] | None) -> list[Thrown]:
     ]
 
 
-def read_job(job: Mapping[str, Any], ints_file: Path) -> JobRecord:
-    """Read a job. Its long lists of ints are in a file, and the JSON says where."""
-    with ints_file.open("rb") as file:
-
-        def ints(span: Sequence[int]) -> "array[int]":
-            file.seek(span[0] * _INT_BYTES)
-            numbers = array("i")
-            numbers.fromfile(file, span[1] - span[0])
-            return numbers
-
-        def calls(each: Mapping[str, Any]) -> Calls:
-            return Calls(
-                records=each["records"],
-                written=each["written"],
-                received=ints(each["received"]),
-                sent=ints(each["sent"]),
-                starts=ints(each["starts"]),
-                ends=ints(each["ends"]),
-                received_all=each["receivedAll"],
-                in_cleanup=each["inCleanup"],
-                complete=each["complete"],
-                inputs=each["inputs"],
-                failed_on=each["failedOn"],
-                refused=each["refused"],
-            )
-
-        def task(each: Mapping[str, Any]) -> TaskRecord:
-            return TaskRecord(
-                split=_split(each["split"]) if each["split"] else None,
-                calls=calls(each["calls"]),
-                partitions=ints(each["partitions"]),
-                spills=ints(each["spills"]),
-                combines=list(map(calls, each["combines"])),
-                counters=each["counters"],
-                statics=each["statics"],
-            )
-
-        def catalogue(each: Mapping[str, Any]) -> Catalogue:
-            return Catalogue(each["things"], ints(each["sizes"]), each["misread"])
-
+def read_job(job: Mapping[str, Any], setup: Setup, columns_file: Path) -> JobRecord:
+    """Read a job. Its long lists are in a file, and the JSON says where."""
+    with columns_file.open("rb") as file:
+        columns = _Columns(file)
+        splits = setup.splits[: len(job["tasks"])]
         return JobRecord(
-            name=job["name"],
-            outline=Outline(job["classes"], job["reducers"], job["oldApi"]),
-            own_outline=Outline(job["ownClasses"], job["ownReducers"], job["oldApi"]),
-            tasks=list(map(task, job["tasks"])),
+            name=setup.name,
+            outline=setup.outline,
+            own_outline=setup.own_outline,
+            tasks=[columns.task(task, split) for task, split in zip_longest(job["tasks"], splits)],
             has_pairs=job["hasPairs"],
-            combiner_passes=job["combinerPasses"],
-            keys=catalogue(job["keys"]),
-            values=catalogue(job["values"]),
-            driver_statics=job["driverStatics"],
-            fresh_statics=job["freshStatics"],
+            combiner_passes=setup.combiner_passes,
+            keys=columns.catalogue(job["keys"]),
+            values=columns.catalogue(job["values"]),
+            driver_statics=columns.things(job["driverStatics"]),
+            fresh_statics=columns.things(job["freshStatics"]),
             output=Path(job["output"]) if job["output"] else None,
             summary=job["summary"],
             failure=read_thrown(job["failure"]),
         )
 
 
-def _split(split: Mapping[str, Any]) -> SplitRecord:
-    path = Path(split["path"]) if split["path"] else None
-    return SplitRecord(path, split["start"], split["length"], split["mapper"], split["asked"])
+class _Columns:
+    """Reads what recorder/Column.java wrote. A span is a place in the file, and a length."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+
+    def _bytes(self, span: Sequence[int]) -> bytes:
+        self._file.seek(span[0])
+        return self._file.read(span[1])
+
+    def _ints(self, span: Sequence[int]) -> "array[int]":
+        return array("i", self._bytes(span))
+
+    def things(self, span: Sequence[int]) -> list[Any]:
+        return decode(self._bytes(span))
+
+    def _things_if_any(self, span: Sequence[int] | None) -> list[Any] | None:
+        return self.things(span) if span else None
+
+    def task(self, task: Mapping[str, Any], split: SplitRecord | None) -> TaskRecord:
+        return TaskRecord(
+            split=split,
+            calls=self._calls(task["calls"]),
+            partitions=self._ints(task["partitions"]),
+            spills=self._ints(task["spills"]),
+            combines=list(map(self._calls, task["combines"])),
+            counters=task["counters"],
+            statics=self._things_if_any(task["statics"]),
+            variables=self.things(task["variables"]["notes"]),
+        )
+
+    def _calls(self, calls: Mapping[str, Any]) -> Calls:
+        return Calls(
+            records=self.things(calls["records"]),
+            written=self.things(calls["written"]),
+            received=self._ints(calls["received"]),
+            sent=self._ints(calls["sent"]),
+            starts=self._ints(calls["starts"]),
+            ends=self._ints(calls["ends"]),
+            received_all=calls["receivedAll"],
+            in_cleanup=calls["inCleanup"],
+            complete=calls["complete"],
+            inputs=calls["inputs"],
+            failed_on=self._things_if_any(calls["failedOn"]),
+            refused=self._things_if_any(calls["refused"]),
+        )
+
+    def catalogue(self, catalogue: Mapping[str, Any]) -> Catalogue:
+        misread = catalogue["misread"]
+        for side in {"wrote", "read"}.intersection(misread or ()):
+            [misread[side]] = self.things(misread[side])
+        return Catalogue(self._bytes(catalogue["things"]), self._ints(catalogue["sizes"]), misread)

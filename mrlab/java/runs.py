@@ -21,18 +21,20 @@ from mrlab.java.program import Program
 from mrlab.java.recording import Calls, JobRecord, TaskRecord
 from mrlab.java.signatures import remarks
 from mrlab.java.stages import JavaStage
-from mrlab.java.values import short_name
+from mrlab.java.values import building, short_name
 from mrlab.java.workspace import StagedInput
 from mrlab.job import Run
 from mrlab.trace.counters import Counters, Name
-from mrlab.trace.pairs import OutputPairs
-from mrlab.trace.recorded import (
+from mrlab.trace.matching import (
     Catalogue,
     RecordedCalls,
     RecordedMap,
     RecordedReduce,
-    build_tasks,
+    Tasks,
+    match_tasks,
 )
+from mrlab.trace.pairs import OutputPairs
+from mrlab.trace.recorded import Recording
 from mrlab.trace.trace import Trace
 
 _TASK_COUNTERS = "org.apache.hadoop.mapreduce.TaskCounter"
@@ -162,28 +164,34 @@ class RunMaker:
         trace = _JavaTrace(plan, complete=not record.failure)
         trace.remarks = remarks(self.program, record)
         if record.has_pairs:
-            for task in self._tasks(record, plan):
-                (trace.map_tasks if task.kind == "map" else trace.reduce_tasks).append(task)
+            recording = self._recording(record, plan)
+            trace.map_tasks, trace.reduce_tasks = recording.map_tasks(), recording.reduce_tasks()
         run = JavaRun(self.job, trace)
         run.follows = next(reversed(self.earlier.values()), None)
         self.earlier.pop(record.output, None)
         self.earlier[record.output] = run
         return run
 
-    def _tasks(self, record: JobRecord, plan: Plan) -> list[Any]:
-        keys, values = record.keys, record.values
+    def _recording(self, record: JobRecord, plan: Plan) -> Recording:
         mappers = {task.split.mapper for task in record.tasks if task.split}
         stages = {
             name: JavaStage("mapper", name, self.program, record.outline.old_api)
             for name in filter(None, mappers)
         }
-        return build_tasks(
-            Catalogue(keys.things, keys.sizes, values.things, values.sizes),
-            [self._map_task(record, task, stages) for task in record.map_tasks],
-            [RecordedReduce(_calls(t.calls), _counters(record, t)) for t in record.reduce_tasks],
-            plan.reducers,
-            plan.combiner_passes if plan.combiner else 0,
-        )
+        maps = [self._map_task(record, task, stages) for task in record.map_tasks]
+        reduces = [
+            RecordedReduce(_calls(task.calls), _counters(record, task))
+            for task in record.reduce_tasks
+        ]
+
+        def match() -> Tasks:
+            keys, values = record.keys, record.values
+            passes = plan.combiner_passes if plan.combiner else 0
+            with building(sum(memoryview(task.calls.sent).nbytes for task in record.tasks)):
+                catalogue = Catalogue(keys.things, keys.sizes, values.things, values.sizes)
+                return match_tasks(catalogue, maps, reduces, plan.reducers, passes)
+
+        return Recording(maps, reduces, plan.reducers, match)
 
     def _map_task(
         self, job: JobRecord, task: TaskRecord, stages: Mapping[str, JavaStage]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from mrlab.java.heap import fit_heap_within
 from mrlab.systems import Answer, Runnable, System
 
 _SUFFIXES = (".java", ".jar")
@@ -26,6 +27,9 @@ class Java(System):
         from mrlab.java.answers import answers_in
 
         return answers_in(folder, files)
+
+    def limit_memory(self, megabytes: int) -> None:
+        fit_heap_within(megabytes)
 
 
 SYSTEM = Java()

@@ -36,7 +36,12 @@ _LIBRARY_JARS = (
     *("jackson-annotations-*", "jackson-core-*", "jackson-databind-*", "jsr305-*"),
     *("log4j-1.2-api-*", "log4j-api-*", "log4j-core-*", "lz4-java-*", "snappy-java-*"),
 )
-_INSTALLED_JARS = ("common/*", "common/lib/*", "hdfs/*", "mapreduce/*client*", "yarn/*")
+# What `hadoop classpath` lists, in its order, but not the settings, which may name a cluster, nor
+# the examples, whose classes would hide a student's copies of them.
+_INSTALLED_JARS = (
+    *("common/lib/*", "common/*", "hdfs/lib/*", "hdfs/*"),
+    *("mapreduce/lib/*", "mapreduce/*client*", "yarn/lib/*", "yarn/*"),
+)
 
 
 class JavaMissing(UnavailableError):

@@ -1,41 +1,60 @@
-"""Java's keys and values as Python values. recorder/Describe.java writes what this reads.
+"""Java's keys and values as Python values. recorder/Things.java writes what this reads.
 
 A Text is a str, a box is its number, and NullWritable is None. An object of the student's own class
 is a frozen dataclass of the same name, with the same fields, whose `str` is its `toString`.
 """
 
-import base64
 import dataclasses
+import json
 import keyword
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
+from mrlab.engine.collector import OlderPasses
 from mrlab.writables import Float
 
 _TEXT = "__java_text__"
+_MANY_BYTES = 100_000
 
 
-def from_json(described: dict[str, Any]) -> Any:
-    """Return the value that a JSON object stands for, or else the object itself.
+@contextmanager
+def building(recorded_bytes: int) -> Iterator[None]:
+    """Spare the cycle collector while a large recording is turned into objects."""
+    passes = OlderPasses()
+    if recorded_bytes > _MANY_BYTES:
+        passes.pause()
+    try:
+        yield
+    finally:
+        passes.resume()
 
-    >>> pair = from_json({"#org.a.Pair x y": [None, 1, 2]})
-    >>> pair, pair.y
-    (Pair(x=1, y=2), 2)
+
+def decode(things: bytes) -> list[Any]:
+    """Return the values in a column. In it, each is JSON with a comma after it.
+
+    >>> text, pair = decode(b'"a",{"#org.a.Pair x y":[null,1,2]},')
+    >>> text, pair, pair.y
+    ('a', Pair(x=1, y=2), 2)
     """
-    if len(described) != 1:
-        return described
-    [(label, content)] = described.items()
-    if label.startswith("#"):
-        kind, names = _class_of(label, content[0] is not None)
-        value: Any = object.__new__(kind)  # a frozen dataclass's own __init__ is slow
-        vars(value).update(zip(names, map(_frozen, content)))
-        return value
+    with building(len(things)):
+        values: list[Any] = json.loads(b"[%b]" % things.removesuffix(b","), object_hook=_value)
+    return values
+
+
+def _value(described: dict[str, Any]) -> Any:
+    label, content = described.popitem()
     if label == "float":
         return Float(content)
     if label == "bytes":
-        return base64.b64decode(content)
-    return described
+        return bytes.fromhex(content)
+    kind, names = _class_of(label, content[0] is not None)
+    value: Any = object.__new__(kind)  # a frozen dataclass's own __init__ is slow
+    for name, field in zip(names, content):
+        object.__setattr__(value, name, _frozen(field) if type(field) is list else field)
+    return value
 
 
 def short_name(java_class: str) -> str:

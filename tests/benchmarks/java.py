@@ -13,8 +13,9 @@ from itertools import count, cycle
 from pathlib import Path
 
 import mrlab
+from mrlab.java.driver import SILENCE, run_driver
 from mrlab.java.jvm import shared_jvm
-from mrlab.java.request import SILENCE, Request, run_driver
+from mrlab.java.request import Request
 from mrlab.java.toolchain import find_toolchain, joined
 from tests.benchmarks.harness import race, report
 from tests.java.programs import word_key, write_count

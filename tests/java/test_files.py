@@ -8,9 +8,11 @@ import pytest
 
 import mrlab
 from mrlab.errors import UnavailableError
+from mrlab.java import guard
+from mrlab.java.driver import SILENCE, run_driver
 from mrlab.java.jvm import shared_jvm
 from mrlab.java.program import Program, Project
-from mrlab.java.request import SILENCE, Request, run_driver
+from mrlab.java.request import Request
 from tests.java.programs import count, needs_java, write_count
 
 pytestmark = needs_java
@@ -37,19 +39,40 @@ DELETES = {
     "a stream": "File out = new File(args[1]); "
     "if (out.exists()) java.nio.file.Files.walk(out.toPath())"
     ".sorted(Comparator.reverseOrder()).map(p -> p.toFile()).forEach(File::delete);",
+    "hadoop fs": 'Runtime.getRuntime().exec("/no/such/bin/hadoop fs -rm -r -f " + args[1], '
+    "new String[0]).waitFor();",
+}
+# Each writes the file args[2].
+NIO = "java.nio.file."
+OVERWRITES = {
+    "FileWriter": 'try (Writer w = new BufferedWriter(new FileWriter(args[2]))) { w.write("x"); }',
+    "PrintWriter": "new PrintWriter(new StringWriter()); "
+    'try (PrintWriter w = new PrintWriter(new File(args[2]), "UTF-8")) { w.print("x"); }',
+    "a stream": "try (OutputStream s = new FileOutputStream(args[2], false)) { s.write('x'); }",
+    "random access": 'new RandomAccessFile(args[0] + "/words.txt", "r").close(); '
+    "try (var file = new RandomAccessFile(args[2], \"rw\")) { file.write('x'); }",
+    "Files.write": f'{NIO}Files.write({NIO}Paths.get(args[2]), "x".getBytes());',
+    "Files.copy": f'{NIO}Files.copy(new ByteArrayInputStream("x".getBytes()), '
+    f"{NIO}Paths.get(args[2]), {NIO}StandardCopyOption.REPLACE_EXISTING);",
+    "renameTo": f'File made = new File(args[1] + ".tmp"); {NIO}Files.writeString(made.toPath(), '
+    '"x"); made.renameTo(new File(args[2]));',
+    "commons": 'org.apache.commons.io.FileUtils.write(new File(args[2]), "x", "UTF-8");',
+    "a process": 'new ProcessBuilder("printf", "x").redirectOutput(new File(args[2])).start()'
+    ".waitFor();",
 }
 
 
-def drive(source, *args, root=None):
+def drive(source, *args, **options):
     """Run a driver as `mrlab java` does, but in the JVM that is already up."""
     with shared_jvm() as jvm:
         program = Program(Project.read(source, None), jvm)
-        request = Request(args=[str(Path(arg).absolute()) for arg in args], root=root)
+        request = Request(args=[str(Path(arg).absolute()) for arg in args], **options)
         return run_driver(jvm, program, request, SILENCE)
 
 
 @pytest.fixture(autouse=True)
-def _an_input(_in_a_scratch_folder):
+def _an_input(_in_a_scratch_folder, monkeypatch, tmp_path):
+    monkeypatch.setattr(guard, "notes_folder", lambda: tmp_path / "notes")
     Path("in").mkdir()
     Path("in/words.txt").write_text("a b a\n")
 
@@ -63,6 +86,39 @@ def test_a_driver_may_delete_its_old_output_and_nothing_else(tmp_path, way):
     swapped = drive(source, "out", "in")
     assert [refusal.kind for refusal in swapped.refusals] == ["destroy"]
     assert Path("in/words.txt").read_text() == "a b a\n"
+
+
+@pytest.mark.parametrize("way", OVERWRITES)
+def test_a_driver_may_overwrite_its_own_file_and_no_other(tmp_path, way):
+    source = write_count(tmp_path, driver=OVERWRITES[way] + " if (args.length > 0) return;")
+    for _ in range(2):
+        outcome = drive(source, "in", "out", "own.txt")
+        assert (outcome.status, outcome.refusals, Path("own.txt").read_text()) == (0, [], "x")
+    Path("own.txt").write_text("edited")
+    for file, text in ("own.txt", "edited"), ("in/words.txt", "a b a\n"):
+        assert [each.kind for each in drive(source, "in", "out", file).refusals] == ["destroy"]
+        assert Path(file).read_text() == text
+    assert drive(source, "in", "out", "own.txt", may_change=[Path.cwd().resolve()]).status == 0
+
+
+def test_renaming_a_file_does_not_make_it_the_drivers(tmp_path):
+    os.utime("in/words.txt", (1e9, 1e9))
+    moves = "File moved = new File(args[1]); new File(args[0]).renameTo(moved); moved.delete();"
+    assert drive(write_count(tmp_path, driver=moves), "in/words.txt", "moved").refusals
+    assert Path("moved").read_text() == "a b a\n"
+
+
+def test_adding_to_a_file_does_not_make_it_the_drivers(tmp_path):
+    adds = 'try (Writer w = new FileWriter(args[0], true)) { w.write("c"); } '
+    source = write_count(tmp_path, driver=adds + "new File(args[0]).delete();")
+    assert drive(source, "in/words.txt").refusals
+    assert Path("in/words.txt").read_text() == "a b a\nc"
+
+
+def test_what_a_child_process_prints_is_shown(tmp_path):
+    shows = 'new ProcessBuilder("hdfs", "dfs", "-cat", args[0] + "/*").inheritIO().start()'
+    outcome = drive(write_count(tmp_path, driver=f"{shows}.waitFor();"), "in", "out")
+    assert (outcome.status, outcome.printed) == (0, "a b a\n")
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "part-r-00000"])
@@ -115,6 +171,33 @@ def test_paths_for_a_cluster_lie_under_the_root_and_nothing_is_contacted(tmp_pat
         assert [drive(source, root=root).status for _ in range(2)] == [0, 0]
         assert (root / "user/ann/out/part-r-00000").read_text() == "a\t2\nb\t1\n"
         assert mrlab.from_java(source, root=root).run(["c"]).output == [("c", 1)]
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+def test_an_installations_settings_do_not_lead_to_its_cluster(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = f"127.0.0.1:{server.getsockname()[1]}"
+        settings = {
+            "fs.defaultFS": f"hdfs://{address}",
+            "fs.file.impl": "org.apache.hadoop.fs.LocalFileSystem",
+            "mapreduce.framework.name": "yarn",
+            "mapreduce.application.framework.path": f"hdfs://{address}/apps/mr.tar.gz#mr",
+            "mapreduce.jobhistory.address": address,
+            "yarn.resourcemanager.address": address,
+        }
+        properties = (
+            f"<property><name>{name}</name><value>{value}</value><final>true</final></property>"
+            for name, value in settings.items()
+        )
+        Path("site.xml").write_text(f"<configuration>{''.join(properties)}</configuration>")
+        adds = "job.getConfiguration().addResource(new Path(args[2])); "
+        deletes = 'FileSystem.newInstance(java.net.URI.create("file:///"), job.getConfiguration())'
+        source = write_count(tmp_path, driver=f"{adds}{deletes}.delete(new Path(args[1]), true);")
+        assert drive(source, "in", "out", "site.xml").status == 0
+        assert Path("out/part-r-00000").read_text() == "a\t2\nb\t1\n"
+        assert drive(source, "out", "in", "site.xml").refusals
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()

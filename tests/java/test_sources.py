@@ -103,8 +103,9 @@ def test_a_jar_with_a_library(tmp_path):
 @pytest.mark.java
 def test_an_installed_hadoop_gives_its_jars_but_not_its_examples_or_its_log(monkeypatch):
     wanted = [
-        "common/hadoop-common-3.3.6.jar",
         "common/lib/gson-2.9.0.jar",
+        "common/hadoop-common-3.3.6.jar",
+        "hdfs/lib/okhttp-4.9.3.jar",
         "mapreduce/hadoop-mapreduce-client-core-3.3.6.jar",
     ]
     others = [

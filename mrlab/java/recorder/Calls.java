@@ -1,12 +1,14 @@
 package mrlab;
 
-import java.util.*;
+import java.util.Iterator;
+import java.util.List;
+import mrlab.Column.Ints;
 
 /** What one mapper, combiner pass or reducer was given, and what each call of it wrote. */
 class Calls {
     // Pairs outside the shuffle are described as they come: a key, its value, the next key.
-    final List<Object> records = new ArrayList<>();
-    final List<Object> written = new ArrayList<>();
+    Things records = new Things();
+    Things written = new Things();
     // Pairs inside it are numbers in the job's catalogues, again a key and then its value.
     final Ints received = new Ints();
     final Ints sent = new Ints();
@@ -16,17 +18,20 @@ class Calls {
     boolean inCleanup;
     boolean complete;
     long inputs; // records or groups so far
-    Object failedOn; // the record, or the group's key
-    Object refused; // the pair that Hadoop would not take
+    Things failedOn; // the record, or the group's key
+    Things refused; // the pair that Hadoop would not take
 
     private final transient boolean recording = Driver.current.record;
+
+    /** This is no exception, so that a student's catch block does not hide it. */
+    static class TooManyPairs extends Error {}
 
     synchronized void beginRecord(Object key, Object value) {
         begin();
         if (recording) {
             count();
-            records.add(Describe.thing(key));
-            records.add(Describe.thing(value));
+            records.add(key);
+            records.add(value);
         }
     }
 
@@ -59,22 +64,21 @@ class Calls {
     }
 
     synchronized void forget() {
-        records.clear();
-        written.clear();
+        records = written = new Things();
         received.size = sent.size = starts.size = ends.size = 0;
     }
 
     private void endCall() {
         if (recording) {
-            ends.add((written.size() + sent.size) / 2);
+            ends.add((written.size + sent.size) / 2);
         }
     }
 
     synchronized void write(Object key, Object value) {
         if (recording) {
             count();
-            written.add(Describe.thing(key));
-            written.add(Describe.thing(value));
+            written.add(key);
+            written.add(value);
         }
     }
 
@@ -82,7 +86,7 @@ class Calls {
         count();
         sent.add(key);
         sent.add(value);
-        if (Driver.current.valueOrder != null) {
+        if (TaskRecord.current.job.setup.valueOrder != null) {
             var order = TaskRecord.current.job.emitOrder;
             order.putIfAbsent(List.of(key, value), order.size());
         }
@@ -90,14 +94,14 @@ class Calls {
 
     private static void count() {
         if (++TaskRecord.current.job.pairs > Driver.current.pairLimit) {
-            throw new Guard.TooManyPairs();
+            throw new TooManyPairs();
         }
     }
 
     synchronized void failOn(Object... things) {
         Server.spare = null;
         if (inputs > 0 && !inCleanup) {
-            failedOn = Describe.thing(things);
+            failedOn = Things.of(things);
         }
     }
 
@@ -114,6 +118,6 @@ class Calls {
     }
 
     void refuse(Object key, Object value) {
-        refused = Describe.thing(new Object[] {key, value});
+        refused = Things.of(key, value);
     }
 }

@@ -1,7 +1,6 @@
 package mrlab;
 
 import java.io.*;
-import java.nio.charset.StandardCharsets;
 import java.util.*;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.*;
@@ -12,13 +11,13 @@ import org.apache.hadoop.util.ReflectionUtils;
 class Catalogue {
     private static final int MOST_CHECKED = 1000;
 
-    final List<Object> things = new ArrayList<>();
-    final Ints sizes = new Ints();
+    final Things things = new Things();
+    final Column.Ints sizes = new Column.Ints();
     Object misread; // the first Writable that did not come back from its bytes as it went in
 
-    private final transient Map<String, Integer> numbers = new HashMap<>();
-    private transient byte[] last;
-    private transient int lastNumber;
+    // A hash table with no object for each entry, since Java's collector is slow with millions.
+    private transient long[] fingerprints = new long[64]; // 0 marks a free slot
+    private transient int[] numbers = new int[64];
 
     /** Returns the number of what stands in a buffer, without moving on in it. */
     synchronized int numberOf(DataInputBuffer in) {
@@ -27,17 +26,42 @@ class Catalogue {
     }
 
     private int numberOf(byte[] data, int start, int stop, Object thing) {
-        if (last != null && Arrays.equals(last, 0, last.length, data, start, stop)) {
-            return lastNumber; // the usual case, for sorted keys and for the values of one record
+        long fingerprint = 0xcbf29ce484222325L; // by FNV-1a, whose 64 bits stand for the bytes
+        for (int i = start; i < stop; i++) {
+            fingerprint = (fingerprint ^ (data[i] & 0xff)) * 0x100000001b3L;
         }
-        last = Arrays.copyOfRange(data, start, stop);
-        // A String of one character for each byte is the map key that Java hashes most quickly.
-        lastNumber = numbers.computeIfAbsent(new String(last, StandardCharsets.ISO_8859_1), bytes -> {
-            things.add(Describe.thing(thing));
-            sizes.add(bytes.length());
-            return things.size() - 1;
-        });
-        return lastNumber;
+        int slot = slotOf(fingerprint);
+        if (fingerprints[slot] != 0) {
+            return numbers[slot];
+        }
+        things.add(thing);
+        sizes.add(stop - start);
+        fingerprints[slot] = fingerprint;
+        numbers[slot] = things.size - 1;
+        if (things.size > numbers.length / 2) {
+            grow();
+        }
+        return things.size - 1;
+    }
+
+    private int slotOf(long fingerprint) {
+        int slot = Long.hashCode(fingerprint) & (numbers.length - 1);
+        while (fingerprints[slot] != 0 && fingerprints[slot] != fingerprint) {
+            slot = (slot + 1) & (numbers.length - 1);
+        }
+        return slot;
+    }
+
+    private void grow() {
+        long[] oldFingerprints = fingerprints;
+        int[] oldNumbers = numbers;
+        fingerprints = new long[2 * oldNumbers.length];
+        numbers = new int[2 * oldNumbers.length];
+        for (int old = 0; old < oldNumbers.length; old++) {
+            int slot = slotOf(oldFingerprints[old]);
+            fingerprints[slot] = oldFingerprints[old];
+            numbers[slot] = oldNumbers[old];
+        }
     }
 
     /** Finds the numbers of one task's objects. */
@@ -58,7 +82,7 @@ class Catalogue {
             synchronized (Catalogue.this) {
                 out.reset();
                 serializer.serialize(thing);
-                int known = things.size();
+                int known = things.size;
                 int number = Catalogue.this.numberOf(out.getData(), 0, out.getLength(), thing);
                 if (Driver.current.checkWritables && number == known && known < MOST_CHECKED && thing instanceof Writable) {
                     readBack((Writable) thing, Arrays.copyOf(out.getData(), out.getLength()));
@@ -82,12 +106,12 @@ class Catalogue {
                 if (in.available() == 0 && isSame(thing, bytes)) {
                     return;
                 }
-                facts.put("read", Describe.thing(reused));
+                facts.put("read", Things.of(reused));
                 facts.put("unread", in.available());
             } catch (IOException | RuntimeException | OutOfMemoryError error) {
                 facts.put("error", error.getClass().getName());
             }
-            facts.put("wrote", Describe.thing(thing));
+            facts.put("wrote", Things.of(thing));
             misread = facts;
         }
 

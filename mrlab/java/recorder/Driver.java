@@ -19,40 +19,25 @@ class Driver {
     String main;
     String[] args;
 
-    List<Place> places = List.of(new Place());
-    String root;
-    boolean scratchOnly;
-
     boolean record;
     long pairLimit;
     int onlyJob;
     String input;
     Map<String, String> conf = Map.of();
-    Integer reducers;
-    int leastReducers;
-    String combiner;
-    String partitioner;
-    int combinerPasses;
-    List<Splits.Piece> pieces;
-    Integer valueOrder;
+    String settingsToSend; // a pattern for the names of those that Python reads
 
     boolean sharedStatics;
     boolean freshObjects;
     boolean repeatableValues;
     boolean checkWritables;
+    boolean reversedShuffle;
+    boolean watchVariables;
     List<String[]> statics; // each a class and a field
 
     transient int jobs; // how many it has submitted
     transient ClassLoader loader;
-    final transient long started = System.currentTimeMillis();
-    final transient Set<File> disposable = ConcurrentHashMap.newKeySet(); // Guard has checked these
+    final transient Map<File, File> located = new ConcurrentHashMap<>(); // see Guard.locate
     private final transient CompletableFuture<Object> end = new CompletableFuture<>();
-
-    /** Paths that start with `prefix` are this computer's own, or else lie under the root. */
-    static class Place {
-        String prefix = "";
-        boolean local = true;
-    }
 
     static void loadHadoop() {
         String user = System.getProperty("user.name");
@@ -67,6 +52,7 @@ class Driver {
     Object run() throws Exception {
         current = this;
         FileSystem.closeAll(); // forget the last driver's working directory
+        System.setIn(new Keyboard());
         loader = newLoader();
         Thread thread = new Thread(this::callMain, "main");
         thread.setContextClassLoader(loader);
@@ -87,6 +73,47 @@ class Driver {
         return new URLClassLoader(urls, Driver.class.getClassLoader());
     }
 
+    /** Reads the static fields that Python asks about, as one loader's classes have them. */
+    List<Object> readStatics(ClassLoader loader) {
+        List<Object> values = new ArrayList<>();
+        for (String[] name : statics) {
+            try {
+                Field field = Class.forName(name[0], true, loader).getDeclaredField(name[1]);
+                field.setAccessible(true);
+                values.add(field.get(null));
+            } catch (ReflectiveOperationException | LinkageError unusable) {
+                values.add(null);
+            }
+        }
+        return values;
+    }
+
+    Things describeStatics(ClassLoader loader) {
+        return Things.of(readStatics(loader).toArray());
+    }
+
+    /** System.in, for a driver that asks questions. Python sends a line when one is needed. */
+    private static class Keyboard extends InputStream {
+        private InputStream line = nullInputStream();
+
+        @Override
+        public int read() throws IOException {
+            return unread().read();
+        }
+
+        @Override
+        public int read(byte[] into, int offset, int length) throws IOException {
+            return unread().read(into, offset, length);
+        }
+
+        private InputStream unread() throws IOException {
+            if (line.available() == 0) {
+                line = new ByteArrayInputStream(Server.ask(String.class, "line").getBytes());
+            }
+            return line;
+        }
+    }
+
     private void callMain() {
         try {
             Method method = Class.forName(main, true, loader).getMethod("main", String[].class);
@@ -96,7 +123,7 @@ class Driver {
         } catch (Throwable error) {
             Server.spare = null;
             Throwable cause = error instanceof InvocationTargetException ? error.getCause() : error;
-            end.complete(Map.of("status", 1, "failure", Describe.failure(cause)));
+            end.complete(Map.of("status", 1, "failure", Server.describe(cause)));
         }
     }
 

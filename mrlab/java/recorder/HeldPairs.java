@@ -72,6 +72,10 @@ class HeldPairs implements RawKeyValueIterator, OutputCollector<Object, Object> 
         return Arrays.copyOf(out.getData(), out.getLength());
     }
 
+    void reverse() {
+        Collections.reverse(pairs);
+    }
+
     int size() {
         return pairs.size();
     }

@@ -12,69 +12,59 @@ import org.apache.hadoop.util.ReflectionUtils;
 
 /** Runs one job on Hadoop's own tasks, one at a time. Fields that are not transient go to Python. */
 class JobRecord {
-    final String name;
-    final int reducers;
-    final boolean oldApi;
-    final Map<String, String> classes; // by role
-    final int ownReducers; // these two are as the driver set them
-    final Map<String, String> ownClasses;
     final List<TaskRecord> tasks = new ArrayList<>();
-    final Catalogue keys = new Catalogue();
-    final Catalogue values = new Catalogue();
+    Catalogue keys = new Catalogue();
+    Catalogue values = new Catalogue();
     boolean hasPairs = Driver.current.record;
-    final List<Object> driverStatics = Describe.statics(Driver.current.loader);
-    final List<Object> freshStatics = Describe.statics(Driver.current.newLoader());
-    int combinerPasses = 1;
+    final Things driverStatics = Driver.current.describeStatics(Driver.current.loader);
+    final Things freshStatics = Driver.current.describeStatics(Driver.current.newLoader());
     String output;
     String summary; // the counters, as Hadoop prints them
     Object failure;
 
     final transient JobConf conf;
+    final transient Setup setup;
     final transient Counters counters = new Counters();
     final transient JobStatus status;
     final transient Map<List<Integer>, Integer> emitOrder = new HashMap<>(); // by key and value
     private final transient JobID id;
     private final transient Path folder;
-    transient Integer valueOrder = Driver.current.valueOrder == null ? null : HeldPairs.AS_EMITTED;
     transient long pairs; // how many have been recorded
+
+    /** How Python wants the job to be run. mrlab/java/submission.py says what each field means. */
+    static class Setup {
+        Map<String, String> job;
+        Map<String, String> mapTasks;
+        Map<String, String> reduceTasks;
+        int combinerPasses;
+        Integer valueOrder;
+    }
 
     JobRecord(org.apache.hadoop.mapreduce.JobID id, JobConf conf, Path folder) throws IOException {
         this.id = JobID.downgrade(id);
         this.conf = conf;
         this.folder = folder;
         conf.setClassLoader(Driver.current.loader);
-        oldApi = !conf.getUseNewMapper();
-        ownReducers = conf.getNumReduceTasks();
-        ownClasses = Role.classes(conf);
-        if (Driver.current.onlyJob == 0 || Driver.current.onlyJob == id.getId()) {
-            makeChanges(Driver.current);
-        }
-        name = conf.getJobName();
-        reducers = conf.getNumReduceTasks();
-        classes = Role.classes(conf);
-        status = new JobStatus(this.id, 1, 1, JobStatus.FAILED, conf.getUser(), name, "", "");
+        setup = Server.ask(Setup.class, "submit", id.getId(), conf.getValByRegex(Driver.current.settingsToSend));
+        change(conf, setup.job);
+        status = new JobStatus(this.id, 1, 1, JobStatus.FAILED, conf.getUser(), conf.getJobName(), "", "");
     }
 
-    private void makeChanges(Driver request) {
-        combinerPasses = request.combinerPasses;
-        valueOrder = request.valueOrder;
-        if (request.reducers != null && conf.getNumReduceTasks() >= request.leastReducers) {
-            conf.setNumReduceTasks(request.reducers);
-            conf.setBooleanIfUnset("mapred.reducer.new-api", !oldApi);
-        }
-        if (request.combiner != null) {
-            Role.COMBINER.set(conf, request.combiner);
-        }
-        if (request.partitioner != null) {
-            Role.PARTITIONER.set(conf, request.partitioner);
-        }
+    /** A setting with no value goes back to Hadoop's default. */
+    static void change(JobConf conf, Map<String, String> settings) {
+        settings.forEach((name, value) -> {
+            if (value == null) {
+                conf.unset(name);
+            } else {
+                conf.set(name, value);
+            }
+        });
     }
 
-    void run() throws IOException {
+    void run() {
         Fields.set(status, "startTime", System.currentTimeMillis());
         File local = new File(folder.toUri().getPath());
-        try (CacheFiles cache = new CacheFiles()) {
-            cache.link(conf, local);
+        try {
             Path outputPath = FileOutputFormat.getOutputPath(conf);
             output = outputPath == null ? null : Guard.locate(outputPath).getPath();
             runAndCommit(local);
@@ -84,7 +74,7 @@ class JobRecord {
             if (error instanceof OutOfMemoryError || pairs > Driver.current.pairLimit) {
                 forgetPairs();
             }
-            failure = Describe.failure(error);
+            failure = Server.describe(error);
             status.setFailureInfo(error.toString());
         }
         Fields.set(status, "finishTime", System.currentTimeMillis());
@@ -95,9 +85,9 @@ class JobRecord {
     /** The pairs of a runaway job are too many to send. */
     private void forgetPairs() {
         hasPairs = false;
-        keys.things.clear();
-        values.things.clear();
+        keys = values = new Catalogue();
         for (TaskRecord task : tasks) {
+            task.partitions.size = 0;
             task.calls.forget();
             task.combines.forEach(Calls::forget);
         }
@@ -110,18 +100,16 @@ class JobRecord {
         try {
             String jobFile = new Path(folder, "job.xml").toString();
             Map<TaskAttemptID, MapOutputFile> mapOutputs = new HashMap<>();
-            for (Splits.Piece piece : Splits.of(id, conf, folder)) {
+            for (var split : Splits.of(id, conf, folder)) {
                 int number = tasks.size();
                 TaskAttemptID attempt = attempt(TaskType.MAP, number);
-                TaskRecord record = new TaskRecord(this, piece);
-                record.run(new MapTask(jobFile, attempt, number, piece.index, 1), local);
-                mapOutputs.put(attempt, new MROutputFiles());
-                mapOutputs.get(attempt).setConf(record.outputConf);
+                JobConf where = new TaskRecord(this).run(new MapTask(jobFile, attempt, number, split, 1), local);
+                mapOutputs.put(attempt, ReflectionUtils.newInstance(MROutputFiles.class, where));
             }
-            for (int number = 0; number < reducers; number++) {
+            for (int number = 0; number < conf.getNumReduceTasks(); number++) {
                 var task = new ReduceTask(jobFile, attempt(TaskType.REDUCE, number), number, mapOutputs.size(), 1);
                 task.setLocalMapFiles(mapOutputs);
-                new TaskRecord(this, null).run(task, local);
+                new TaskRecord(this).run(task, local);
             }
             committer.commitJob(context);
         } catch (Throwable error) {
@@ -135,7 +123,7 @@ class JobRecord {
     }
 
     private org.apache.hadoop.mapreduce.OutputCommitter committer() throws Exception {
-        if (oldApi) {
+        if (!conf.getUseNewMapper()) {
             return conf.getOutputCommitter();
         }
         var context = new TaskAttemptContextImpl(conf, attempt(TaskType.MAP, 0));

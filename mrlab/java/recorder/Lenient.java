@@ -8,23 +8,28 @@ import org.apache.hadoop.util.ReflectionUtils;
 /**
  * A group as students expect it to be: with a new object for each value, or readable twice.
  * If a job's answer then changes, the job counts on something that Hadoop does not do.
+ * It also tells Variables when a reducer asks for a value.
  */
 class Lenient implements Iterable<Object> {
     final Object key;
     private final Object hadoopsKey;
     private final Iterator<Object> values;
     private final List<Object> copies = new ArrayList<>();
+    private final boolean isWatched;
     private boolean ended;
 
-    private Lenient(Object key, Iterator<Object> values) {
+    private Lenient(Object key, Iterator<Object> values, boolean isWatched) {
         this.key = fresh(key);
         this.hadoopsKey = key;
         this.values = values;
+        this.isWatched = isWatched;
     }
 
     /** Returns null in an ordinary run, in which a reducer gets Hadoop's own objects. */
-    static Lenient group(Object key, Iterator<Object> values) {
-        return Driver.current.freshObjects || Driver.current.repeatableValues ? new Lenient(key, values) : null;
+    static Lenient group(Object key, Iterator<Object> values, Calls calls) {
+        Driver driver = Driver.current;
+        boolean isWatched = driver.watchVariables && calls == TaskRecord.current.calls;
+        return driver.freshObjects || driver.repeatableValues || isWatched ? new Lenient(key, values, isWatched) : null;
     }
 
     static Object fresh(Object thing) {
@@ -45,6 +50,9 @@ class Lenient implements Iterable<Object> {
             @Override
             public boolean hasNext() {
                 ended = !values.hasNext();
+                if (isWatched) {
+                    TaskRecord.current.variables.beforeValue(copies.size(), ended);
+                }
                 return !ended;
             }
 
@@ -61,7 +69,7 @@ class Lenient implements Iterable<Object> {
     /** With a grouping comparator, the key changes as the values are read. Jobs may count on that. */
     private void followKey() {
         try {
-            if (key != hadoopsKey && TaskRecord.current.job.classes.get("group") != null) {
+            if (key != hadoopsKey && TaskRecord.current.conf.get("mrlab.group") != null) {
                 ReflectionUtils.copy(TaskRecord.current.conf, hadoopsKey, key);
             }
         } catch (IOException error) {

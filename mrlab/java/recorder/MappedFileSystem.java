@@ -17,7 +17,7 @@ public class MappedFileSystem extends LocalFileSystem {
 
     @Override
     public boolean delete(Path path, boolean recursive) throws IOException {
-        Guard.checkDestroy(pathToFile(path));
+        Guard.check("destroy", pathToFile(path));
         return super.delete(path, recursive);
     }
 
@@ -29,8 +29,8 @@ public class MappedFileSystem extends LocalFileSystem {
 
     /** Onto a folder that is there already, Hadoop moves the file into it. */
     private static void checkRename(File from, File to) throws IOException {
-        Guard.checkChange(from);
-        Guard.checkWrite(to.isDirectory() ? new File(to, from.getName()) : to);
+        Guard.check("change", from);
+        Guard.check("write", to.isDirectory() ? new File(to, from.getName()) : to);
     }
 
     /** Hadoop's own would move the file away, to a folder of bad files. */
@@ -74,7 +74,7 @@ public class MappedFileSystem extends LocalFileSystem {
 
         @Override
         public boolean delete(Path path, boolean recursive) throws IOException {
-            Guard.checkDestroy(pathToFile(path));
+            Guard.check("destroy", pathToFile(path));
             return super.delete(path, recursive);
         }
 
@@ -86,7 +86,7 @@ public class MappedFileSystem extends LocalFileSystem {
 
         @Override
         public boolean truncate(Path path, long length) throws IOException {
-            Guard.checkWrite(pathToFile(path));
+            Guard.check("write", pathToFile(path));
             return super.truncate(path, length);
         }
 
@@ -112,7 +112,7 @@ public class MappedFileSystem extends LocalFileSystem {
 
         @Override
         protected OutputStream createOutputStreamWithMode(Path path, boolean append, FsPermission permission) throws IOException {
-            Guard.checkWrite(pathToFile(path));
+            Guard.check("write", pathToFile(path));
             pathToFile(path).getParentFile().mkdirs(); // a path may be under the root while its parent is not
             return super.createOutputStreamWithMode(path, append, permission);
         }
@@ -120,7 +120,7 @@ public class MappedFileSystem extends LocalFileSystem {
         @Override
         protected boolean mkOneDirWithMode(Path path, File folder, FsPermission permission) throws IOException {
             if (!folder.exists()) {
-                Guard.checkChange(folder);
+                Guard.check("change", folder);
             }
             return folder.mkdirs();
         }

@@ -12,7 +12,8 @@ public class NewApi {
         public void run(Context context) throws IOException, InterruptedException {
             TaskRecord task = TaskRecord.current;
             Calls calls = task.calls;
-            Mapper<Object, Object, Object, Object> mapper = task.create(task.job.classes.get("mapper"), Mapper.class);
+            Mapper<Object, Object, Object, Object> mapper = task.create("mrlab.mapper", Mapper.class);
+            boolean isLast = context.getNumReduceTasks() == 0;
             var watched = new WrappedMapper<Object, Object, Object, Object>().new Context(context) {
                 Object key;
                 Object value;
@@ -41,7 +42,7 @@ public class NewApi {
 
                 @Override
                 public void write(Object key, Object value) throws IOException, InterruptedException {
-                    NewApi.write(context, calls, key, value, task.job.reducers == 0);
+                    NewApi.write(context, calls, key, value, isLast);
                 }
             };
             try {
@@ -57,12 +58,12 @@ public class NewApi {
     public static class WatchedReducer extends Reducer<Object, Object, Object, Object> {
         @Override
         public void run(Context context) throws IOException, InterruptedException {
-            watch("reducer", TaskRecord.current.calls, context);
+            watch("mrlab.reducer", TaskRecord.current.calls, context);
         }
 
-        void watch(String role, Calls calls, Context context) throws IOException, InterruptedException {
+        void watch(String setting, Calls calls, Context context) throws IOException, InterruptedException {
             TaskRecord task = TaskRecord.current;
-            Reducer<Object, Object, Object, Object> reducer = task.create(task.job.classes.get(role), Reducer.class);
+            Reducer<Object, Object, Object, Object> reducer = task.create(setting, Reducer.class);
             var watched = new WrappedReducer<Object, Object, Object, Object>().new Context(context) {
                 Lenient group;
 
@@ -73,7 +74,7 @@ public class NewApi {
                         return false;
                     }
                     calls.beginGroup(1);
-                    group = Lenient.group(super.getCurrentKey(), super.getValues().iterator());
+                    group = Lenient.group(super.getCurrentKey(), super.getValues().iterator(), calls);
                     return true;
                 }
 
@@ -104,7 +105,7 @@ public class NewApi {
     public static class WatchedCombiner extends WatchedReducer {
         @Override
         public void run(Context context) throws IOException, InterruptedException {
-            watch("combiner", TaskRecord.current.combining, context);
+            watch("mrlab.combiner", TaskRecord.current.combining, context);
         }
     }
 

@@ -17,10 +17,9 @@ public class OldApi {
         @Override
         public void run(RecordReader<Object, Object> input, OutputCollector<Object, Object> output, Reporter reporter)
                 throws IOException {
-            MapRunnable<Object, Object, Object, Object> runner =
-                    task.create(task.job.conf.get("mapred.map.runner.class"), MapRunner.class);
+            MapRunnable<Object, Object, Object, Object> runner = task.create("mrlab.runner", MapRunner.class);
             try {
-                runner.run(watched(input), OldApi.watched(output, task.calls, task.job.reducers == 0), reporter);
+                runner.run(watched(input), OldApi.watched(output, task.calls, task.conf.getNumReduceTasks() == 0), reporter);
                 task.calls.finish();
             } catch (Throwable error) {
                 task.calls.failOn(record);
@@ -77,12 +76,12 @@ public class OldApi {
         private boolean failed;
 
         public WatchedReducer() {
-            this("reducer", TaskRecord.current.calls);
+            this("mrlab.reducer", TaskRecord.current.calls);
         }
 
-        WatchedReducer(String role, Calls calls) {
+        WatchedReducer(String setting, Calls calls) {
             this.calls = calls;
-            reducer = task.create(task.job.classes.get(role), IdentityReducer.class);
+            reducer = task.create(setting, IdentityReducer.class);
         }
 
         @Override
@@ -92,7 +91,7 @@ public class OldApi {
         public void reduce(Object key, Iterator<Object> values, OutputCollector<Object, Object> output, Reporter reporter)
                 throws IOException {
             calls.beginGroup(0);
-            Lenient group = Lenient.group(key, values);
+            Lenient group = Lenient.group(key, values, calls);
             var watched = watched(output, calls, calls == task.calls);
             try {
                 reducer.reduce(group == null ? key : group.key, group == null ? values : group.iterator(), watched, reporter);
@@ -114,7 +113,7 @@ public class OldApi {
 
     public static class WatchedCombiner extends WatchedReducer {
         public WatchedCombiner() {
-            super("combiner", TaskRecord.current.combining);
+            super("mrlab.combiner", TaskRecord.current.combining);
         }
     }
 

@@ -24,6 +24,7 @@ public class Runner extends LocalJobRunner {
         public ClientProtocol create(Configuration conf) throws IOException {
             conf.setInt(MRJobConfig.NUM_MAPS, 1); // as Hadoop's local runner does
             conf.unset(MRJobConfig.JAR); // the tasks have the driver's classpath
+            conf.unset(MRJobConfig.MAPREDUCE_APPLICATION_FRAMEWORK_PATH); // and this computer's Hadoop
             Driver.current.conf.forEach(conf::set);
             boolean readsOnePath = conf.getStringCollection(FileInputFormat.INPUT_DIR).size() == 1;
             if (Driver.current.input != null && Driver.current.jobs == 0 && readsOnePath) {

@@ -2,44 +2,43 @@ package mrlab;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.gson.Gson;
-import com.google.gson.GsonBuilder;
-import com.google.gson.JsonObject;
+import com.google.gson.*;
 import java.io.*;
 import java.util.*;
 import java.util.concurrent.*;
 import org.apache.hadoop.fs.FileUtil;
 
-/** Takes requests from Python, and sends events back. Each is one line of JSON. */
+/** Takes requests from Python, and sends events and questions back. Each is one line of JSON. */
 public class Server {
-    private static final Gson JSON = new GsonBuilder()
-            .serializeNulls()
-            .serializeSpecialFloatingPointValues()
-            .disableHtmlEscaping()
-            .registerTypeAdapter(Ints.class, new Ints.ToFile())
-            .create();
-    private static final Writer TO_PYTHON =
-            new BufferedWriter(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8), 1 << 16);
-    private static final BlockingQueue<String> FROM_PYTHON = new LinkedBlockingQueue<>();
-
     /** The one folder in which a job may do anything. It goes when this process does. */
     static final File SCRATCH = new File(System.getProperty("mrlab.scratch"));
+
+    private static final Gson JSON = new GsonBuilder()
+            .serializeNulls()
+            .registerTypeHierarchyAdapter(Column.class, (JsonSerializer<Column>) Column::toFile)
+            .create();
+    private static final OutputStream TO_PYTHON = new FileOutputStream(FileDescriptor.out);
+    private static final BlockingQueue<String> REQUESTS = new LinkedBlockingQueue<>();
+    private static final int MOST_CAUSES = 8; // of an exception, which may form a ring
+    private static volatile CompletableFuture<String> answer;
 
     /** Memory to let go of when a job fails, in case it has used up all the rest. */
     static volatile byte[] spare;
 
+    /** This is no exception, so that a student's catch block does not hide it. */
+    static class Refusal extends Error {}
+
     public static void main(String[] unused) throws Exception {
-        InputStream requests = System.in;
-        new Thread(() -> listen(requests)).start();
+        InputStream fromPython = System.in;
+        new Thread(() -> listen(fromPython)).start();
         ProcessHandle.current().parent().ifPresent(python -> python.onExit().thenRun(Server::halt));
         org.slf4j.LoggerFactory.getILoggerFactory(); // it warns that it has no logger, so do that unseen
         System.setOut(console("stdout"));
         System.setErr(console("stderr"));
-        System.setIn(new Keyboard());
         Future<?> hadoop = CompletableFuture.runAsync(Driver::loadHadoop); // while javac works
         try {
             while (true) {
-                JsonObject request = JSON.fromJson(FROM_PYTHON.take(), JsonObject.class);
+                JsonObject request = JSON.fromJson(REQUESTS.take(), JsonObject.class);
                 if (request.has("sources")) {
                     send("done", JSON.fromJson(request, Compiler.class).compile());
                     continue;
@@ -49,25 +48,43 @@ public class Server {
                 send("done", request.has("main") ? JSON.fromJson(request, Driver.class).run() : "ready");
             }
         } catch (Throwable error) {
-            send("crash", Describe.failure(error));
+            send("crash", describe(error));
             halt();
         }
     }
 
-    static synchronized void send(String event, Object content) {
-        try {
-            JSON.toJson(List.of(event, content), TO_PYTHON);
-            TO_PYTHON.write("\n");
-            TO_PYTHON.flush();
-        } catch (Throwable error) { // Python has gone, or could make nothing of half a line
-            halt();
+    /** A child process may print here too, so an event starts with a character of its own. */
+    static void send(String event, Object content) {
+        synchronized (TO_PYTHON) {
+            try {
+                TO_PYTHON.write(("\036" + JSON.toJson(List.of(event, content)) + "\n").getBytes(UTF_8));
+            } catch (Throwable error) { // Python has gone, or there is no memory to tell it anything
+                halt();
+            }
         }
+    }
+
+    /** Waits for what mrlab/java/driver.py decides. It answers a list of one, or refuses. */
+    static synchronized <T> T ask(Class<T> type, Object... question) {
+        answer = new CompletableFuture<>();
+        send("question", question);
+        JsonArray answered = JSON.fromJson(answer.join(), JsonArray.class);
+        if (answered.size() == 0) {
+            throw new Refusal();
+        }
+        return JSON.fromJson(answered.get(0), type);
     }
 
     /** Reads in a thread of its own, so that even a job that never ends stops with Python. */
-    private static void listen(InputStream requests) {
+    private static void listen(InputStream fromPython) {
         try {
-            new BufferedReader(new InputStreamReader(requests, UTF_8)).lines().forEach(FROM_PYTHON::add);
+            new BufferedReader(new InputStreamReader(fromPython, UTF_8)).lines().forEach(line -> {
+                if (line.startsWith("[")) {
+                    answer.complete(line);
+                } else {
+                    REQUESTS.add(line);
+                }
+            });
         } finally {
             halt();
         }
@@ -94,35 +111,16 @@ public class Server {
         return new PrintStream(sender, true, UTF_8);
     }
 
-    /** System.in, for a driver that asks questions: Python sends a line when it is asked to. */
-    private static class Keyboard extends ByteArrayInputStream {
-        Keyboard() {
-            super(new byte[0]);
-        }
-
-        @Override
-        public synchronized int read() {
-            fill();
-            return super.read();
-        }
-
-        @Override
-        public synchronized int read(byte[] into, int offset, int length) {
-            fill();
-            return super.read(into, offset, length);
-        }
-
-        private void fill() {
-            if (available() == 0) {
-                send("stdin", "");
-                try {
-                    buf = JSON.fromJson(FROM_PYTHON.take(), String.class).getBytes(UTF_8);
-                } catch (InterruptedException interrupted) {
-                    buf = new byte[0];
-                }
-                pos = 0;
-                count = buf.length;
+    /** Describes an exception, then its cause, and so on. */
+    static List<Object> describe(Throwable error) {
+        List<Object> chain = new ArrayList<>();
+        for (Throwable each = error; each != null && chain.size() < MOST_CAUSES; each = each.getCause()) {
+            List<Object> frames = new ArrayList<>();
+            for (StackTraceElement frame : each.getStackTrace()) {
+                frames.add(Arrays.asList(frame.getClassName(), frame.getMethodName(), frame.getFileName(), frame.getLineNumber()));
             }
+            chain.add(Arrays.asList(each.getClass().getName(), each.getMessage(), frames));
         }
+        return chain;
     }
 }

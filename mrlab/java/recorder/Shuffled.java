@@ -24,7 +24,7 @@ public class Shuffled {
                     @Override
                     public void combine(RawKeyValueIterator pairs, OutputCollector<Object, Object> spill)
                             throws IOException, InterruptedException, ClassNotFoundException {
-                        for (int pass = 1; pass < task.job.combinerPasses; pass++) {
+                        for (int pass = 1; pass < task.job.setup.combinerPasses; pass++) {
                             HeldPairs output = new HeldPairs(task.conf);
                             pass(runner, pairs, output);
                             context.getReporter().incrCounter(TaskCounter.COMBINE_OUTPUT_RECORDS, output.size());
@@ -90,8 +90,11 @@ public class Shuffled {
             return given;
         }
         JobRecord job = TaskRecord.current.job;
-        Integer order = job.valueOrder;
+        Integer order = job.setup.valueOrder;
         RawKeyValueIterator pairs = order == null ? given : HeldPairs.reordered(given, order, TaskRecord.current);
+        if (Driver.current.reversedShuffle && calls == TaskRecord.current.calls) {
+            ((HeldPairs) pairs).reverse();
+        }
         return new RawKeyValueIterator() {
             @Override
             public boolean next() throws IOException {

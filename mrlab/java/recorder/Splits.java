@@ -15,81 +15,72 @@ import org.apache.hadoop.mapreduce.split.SplitMetaInfoReader;
 import org.apache.hadoop.mapreduce.task.JobContextImpl;
 import org.apache.hadoop.util.ReflectionUtils;
 
-/** Reads the splits that the input format made, and cuts files where Python asks, if they may be cut. */
+/** Tells Python of the splits that the input format made, and cuts them anew where Python says. */
 class Splits {
-    /** What Python knows of a split. */
-    static class Piece {
-        String path;
+    private static class Split {
+        String path; // if it is a part of one file
         long start;
         long length;
         String mapper; // with MultipleInputs
-        Integer asked; // its place among the pieces that Python asked for, if it is one of them
-        transient TaskSplitIndex index;
+        boolean mayCut;
+        transient Object whole;
+        transient FileSplit inFile;
     }
 
-    static List<Piece> of(JobID id, JobConf conf, Path folder) throws Exception {
+    /** Returns the split of each map task. */
+    static List<TaskSplitIndex> of(JobID id, JobConf conf, Path folder) throws Exception {
         FileSystem files = FileSystem.getLocal(conf);
-        List<Piece> pieces = new ArrayList<>();
-        for (TaskSplitMetaInfo info : SplitMetaInfoReader.readSplitMetaInfo(id, files, conf, folder)) {
-            Object whole = read(info.getSplitIndex(), files, conf);
-            boolean isTagged = whole.getClass().getSimpleName().equals("TaggedInputSplit"); // by MultipleInputs
-            Object inner = isTagged ? Fields.get(whole, "inputSplit") : whole;
-            inner = inner instanceof org.apache.hadoop.mapred.FileSplit ? Fields.get(inner, "fs") : inner;
-            FileSplit split = inner instanceof FileSplit ? (FileSplit) inner : null;
-            String mapper = isTagged ? Fields.<Class<?>>get(whole, "mapperClass").getName() : null;
-            Class<?> format = isTagged ? Fields.get(whole, "inputFormatClass") : formatOf(conf);
-
-            List<Integer> asked = split == null ? List.of() : askedOf(split);
-            if (asked.isEmpty() || !mayCut(format, split.getPath(), conf)) {
-                Piece piece = describe(split, mapper, info.getSplitIndex());
-                piece.length = info.getInputDataLength();
-                pieces.add(piece);
-            } else if (split.getStart() == 0) { // the pieces cover the file's later splits too
-                for (int number : asked) {
-                    Fields.set(split, "start", Driver.current.pieces.get(number).start);
-                    Fields.set(split, "length", Driver.current.pieces.get(number).length);
-                    Piece piece = describe(split, mapper, write(whole, new Path(folder, "split" + pieces.size()), files));
-                    piece.asked = number;
-                    pieces.add(piece);
-                }
+        TaskSplitMetaInfo[] infos = SplitMetaInfoReader.readSplitMetaInfo(id, files, conf, folder);
+        List<Split> made = new ArrayList<>();
+        for (TaskSplitMetaInfo info : infos) {
+            made.add(read(info, files, conf));
+        }
+        List<TaskSplitIndex> chosen = new ArrayList<>();
+        for (long[] choice : Server.ask(long[][].class, "splits", made)) { // a number, a start and a length
+            Split split = made.get((int) choice[0]);
+            if (split.start == choice[1] && split.length == choice[2]) {
+                chosen.add(infos[(int) choice[0]].getSplitIndex());
+            } else {
+                Fields.set(split.inFile, "start", choice[1]);
+                Fields.set(split.inFile, "length", choice[2]);
+                chosen.add(write(split.whole, new Path(folder, "split" + chosen.size()), files));
             }
         }
-        pieces.sort(Comparator.comparing(piece -> piece.asked, Comparator.nullsFirst(Comparator.naturalOrder())));
-        return pieces;
+        return chosen;
     }
 
-    private static Piece describe(FileSplit split, String mapper, TaskSplitIndex index) {
-        Piece piece = new Piece();
-        piece.mapper = mapper;
-        piece.index = index;
-        if (split != null) {
-            piece.path = Guard.locate(split.getPath()).getPath();
-            piece.start = split.getStart();
-            piece.length = split.getLength();
+    private static Split read(TaskSplitMetaInfo info, FileSystem files, JobConf conf) throws Exception {
+        Split split = new Split();
+        try (FSDataInputStream in = files.open(new Path(info.getSplitLocation()))) {
+            in.seek(info.getStartOffset());
+            Deserializer<?> deserializer = new SerializationFactory(conf).getDeserializer(conf.getClassByName(Text.readString(in)));
+            deserializer.open(in);
+            split.whole = deserializer.deserialize(null);
         }
-        return piece;
-    }
-
-    private static List<Integer> askedOf(FileSplit split) {
-        File file = Guard.locate(split.getPath());
-        List<Integer> numbers = new ArrayList<>();
-        for (int number = 0; number < Driver.current.pieces.size(); number++) {
-            if (new File(Driver.current.pieces.get(number).path).equals(file)) {
-                numbers.add(number);
-            }
+        split.length = info.getInputDataLength();
+        Object inner = split.whole;
+        Class<?> format = conf.getClass("mrlab.input", TextInputFormat.class);
+        if (inner.getClass().getSimpleName().equals("TaggedInputSplit")) { // by MultipleInputs
+            split.mapper = Fields.<Class<?>>get(inner, "mapperClass").getName();
+            format = Fields.get(inner, "inputFormatClass");
+            inner = Fields.get(inner, "inputSplit");
         }
-        return numbers;
-    }
-
-    private static Class<?> formatOf(JobConf conf) throws ClassNotFoundException {
-        String chosen = Role.INPUT.get(conf);
-        return chosen == null ? TextInputFormat.class : conf.getClassByName(chosen);
+        if (inner instanceof org.apache.hadoop.mapred.FileSplit) {
+            inner = Fields.get(inner, "fs");
+        }
+        if (inner instanceof FileSplit inFile) {
+            split.inFile = inFile;
+            split.path = Guard.locate(inFile.getPath()).getPath();
+            split.start = inFile.getStart();
+            split.mayCut = mayCut(format, inFile.getPath(), conf);
+        }
+        return split;
     }
 
     /** A cluster could cut the file anywhere if the format leaves the cutting to Hadoop, and allows it. */
     private static boolean mayCut(Class<?> format, Path file, JobConf conf) throws Exception {
         Class<?> cutter = find(format, "getSplits").getDeclaringClass();
-        if (!cutter.getSimpleName().equals("FileInputFormat")) {
+        if (!cutter.getName().matches("org\\.apache\\.hadoop\\..*\\.FileInputFormat")) {
             return false;
         }
         Object first = cutter == FileInputFormat.class ? new JobContextImpl(conf, null) : file.getFileSystem(conf);
@@ -110,15 +101,6 @@ class Splits {
     private static boolean isCalledByHadoop(Method method) {
         Class<?>[] parameters = method.getParameterTypes();
         return parameters.length > 0 && List.of(JobContext.class, JobConf.class, FileSystem.class).contains(parameters[0]);
-    }
-
-    private static Object read(TaskSplitIndex index, FileSystem files, JobConf conf) throws Exception {
-        try (FSDataInputStream in = files.open(new Path(index.getSplitLocation()))) {
-            in.seek(index.getStartOffset());
-            Deserializer<?> deserializer = new SerializationFactory(conf).getDeserializer(conf.getClassByName(Text.readString(in)));
-            deserializer.open(in);
-            return deserializer.deserialize(null);
-        }
     }
 
     private static TaskSplitIndex write(Object split, Path file, FileSystem files) throws IOException {
