@@ -23,6 +23,7 @@ from mrlab.classroom.marking.marks import Mark, Reading, failed, not_marked
 from mrlab.classroom.marking.safekeeping import Safekeeping
 
 _POLL_SECONDS = 0.1
+_SEARCH_SECONDS = 0.5  # between searches for children, each of which reads the whole process table
 
 # A forked process starts with the exercises as the lecturer's file left them, in a few ms.
 if sys.platform == "win32":
@@ -96,7 +97,7 @@ class _Worker:
         self._stopped: Mark | None = None  # what passing a limit has earned it
         self.process = _CONTEXT.Process(target=work, args=(assignment, trial, limits, self._home))
         self.process.start()
-        self._began = self._last_check = time.monotonic()
+        self._began = self._last_check = self._last_search = time.monotonic()
 
     def must_stop(self) -> bool:
         """Say whether the process has ended, or has passed a limit."""
@@ -104,6 +105,9 @@ class _Worker:
         if now - self._last_check < _POLL_SECONDS:
             return False
         self._last_check = now
+        if now - self._last_search >= _SEARCH_SECONDS:
+            self._last_search = now
+            self._find_family()
         if not self._is_loaded and self._home.read_begun():
             self._is_loaded, self._began = True, now
         self._stopped = self._passed_limit(now - self._began)
@@ -124,7 +128,8 @@ class _Worker:
 
     def finish(self) -> list[Reading]:
         """End all that is still running, and return what was found."""
-        self._children()  # to meet the last of them
+        if self.process.is_alive():  # otherwise its children are no longer its own
+            self._find_family()
         for member in self._family:
             with suppress(psutil.Error):
                 member.kill()
@@ -138,17 +143,15 @@ class _Worker:
         shutil.rmtree(self._home.folder, ignore_errors=True)
         return readings
 
-    def _children(self) -> list[psutil.Process]:
+    def _find_family(self) -> None:
+        self._family = {member for member in self._family if member.is_running()}
         with suppress(psutil.Error):
-            children = psutil.Process(self.process.pid).children(recursive=True)
-            self._family.update(children)
-            return children
-        return []
+            self._family.update(psutil.Process(self.process.pid).children(recursive=True))
 
     def _megabytes(self) -> tuple[float, float]:
         """Return the memory that the process has added, and that which its children hold."""
         own = _megabytes_of(self.process.pid) - self._inherited
-        return own, sum(_megabytes_of(child.pid) for child in self._children())
+        return own, sum(_megabytes_of(member.pid) for member in self._family)
 
     def _unfinished(self) -> Reading:
         """Only an answer that was seen to bring down its own process gets 0."""
