@@ -18,7 +18,7 @@ from mrlab.systems import Program, Runnable, System
 
 _MODULE = "mrlab_job"  # not "__main__", so that the file's own driver does not run
 _STAGES = {"mapper": "map", "reducer": "reduc", "combiner": "combin", "partitioner": "partition"}
-_ARGUMENTS = (*_STAGES, "reducers", "sort_key", "group_key", "conf")
+JOB_ARGUMENTS = (*_STAGES, "reducers", "sort_key", "group_key", "conf")  # that a file may define
 
 
 @cache
@@ -88,7 +88,7 @@ def find_job(names: Mapping[str, Any], file: Path) -> Any:
     if not any(role in names for role in _STAGES):
         raise JobError(f"{file.name} defines no job. Add a line: job = mrlab.Job(mapper, reducer)")
     _refuse_near_misses(names, file)
-    return Job(**{name: names[name] for name in _ARGUMENTS if name in names})
+    return Job(**{name: names[name] for name in JOB_ARGUMENTS if name in names})
 
 
 def _refuse_near_misses(names: Mapping[str, Any], file: Path) -> None:
@@ -96,7 +96,7 @@ def _refuse_near_misses(names: Mapping[str, Any], file: Path) -> None:
     own = [name for name, value in names.items() if getattr(value, "__module__", "") == _MODULE]
     for role, stem in _STAGES.items():
         for name in own:
-            if role not in names and name not in _ARGUMENTS and stem in name.lower():
+            if role not in names and name not in JOB_ARGUMENTS and stem in name.lower():
                 raise JobError(
                     f"{file.name} defines `{name}` but no `{role}`. Rename it, or say what "
                     "to run with a line such as: job = mrlab.Job(mapper, reducer)"

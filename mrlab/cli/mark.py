@@ -51,7 +51,8 @@ def command(
     virtual machine that holds nothing of value.
     """
     from mrlab.classroom.marking.assignment import Assignment
-    from mrlab.classroom.marking.class_list import read_class, with_absent
+    from mrlab.classroom.marking.attendance import with_absent
+    from mrlab.classroom.marking.class_list import read_class
     from mrlab.classroom.marking.class_report import ClassReport, describe
     from mrlab.classroom.marking.judging import Limits
     from mrlab.classroom.marking.mark_class import mark_class

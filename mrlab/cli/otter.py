@@ -21,7 +21,8 @@ def command(solved: Path, folder: Path) -> None:
 
     It writes FOLDER/otter_config.json, which holds the hidden tests: do not hand it out.
     """
-    from mrlab.classroom.marking.otter_plugin import PLACEHOLDER, otter_config
+    from mrlab.classroom.marking.otter_config import otter_config
+    from mrlab.classroom.marking.otter_plugin import PLACEHOLDER
 
     config = json.dumps(otter_config(solved), indent=1)
     atomic.write(folder / "otter_config.json", config, parents=True)

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from mrlab.classroom.marking import archives
 from mrlab.classroom.marking.archives import Allowance
-from mrlab.classroom.marking.class_list import Student, read_class, with_absent
+from mrlab.classroom.marking.attendance import with_absent
+from mrlab.classroom.marking.class_list import Student, read_class
 from mrlab.classroom.marking.submissions import Download, Submission, read_download
 from mrlab.errors import InputError
 from tests.marking.submissions import EXERCISE, JOB, mark, tarred, total, write, zipped

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from mrlab.classroom.marking import archives
@@ -20,6 +20,8 @@ from mrlab.errors import InputError
 from mrlab.loading import systems
 from mrlab.systems import Answer
 
+_PYTHON = (".py", ".ipynb")
+_FEW_FILES = 3  # an answer with more is a project, whose files' names tell nothing
 _NOT_ANSWERS = ("test_*.py", "*_test.py", "conftest.py", "setup.py")
 
 
@@ -95,52 +97,68 @@ def write_notebook_files(folder: Path) -> list[str]:
 def read_contents(folder: Path, assignment: Assignment) -> Contents:
     """Ask each system for its answers, and look for Python in the files that are left."""
     files = archives.files_in(folder)
-    contents, names = Contents(), assignment.exercises.keys()
+    exercises = set(assignment.exercises)
 
-    def add(own: Sequence[Path], label: str = "", name: str = "") -> Candidate:
+    def candidate_of(own: Sequence[Path], name: str = "") -> Candidate:
         paths = [file.relative_to(folder) for file in own]
-        label = label or ", ".join(path.as_posix() for path in paths)
-        candidate = Candidate(label, own, _called(name, paths, assignment))
-        candidate.is_whole_submission = len(own) == len(files)
-        contents.candidates.append(candidate)
-        return candidate
+        listed = ", ".join(path.as_posix() for path in paths)
+        label = name if name and len(paths) > _FEW_FILES else listed
+        called = _called(name, paths, exercises)
+        return Candidate(label, own, called, is_whole_submission=len(own) == len(files))
 
-    claimed: set[Path] = set()
-    for answer in (each for system in systems() for each in system.answers_in(folder, files)):
-        candidate = add(answer.files, answer.name if len(answer.files) > 3 else "", answer.name)
-        candidate.answer, candidate.doubt = answer, answer.doubt
-        claimed.update(answer.files)
+    candidates = []
+    for system in systems():
+        for answer in system.answers_in(folder, files):
+            candidate = candidate_of(answer.files, answer.name)
+            candidates.append(replace(candidate, answer=answer, doubt=answer.doubt))
+    claimed = {file for candidate in candidates for file in candidate.files}
 
-    sources = []
+    readable, problems = _read_sources(files)
+    sources = [each for each in readable if each.file not in claimed or each.functions & exercises]
+    for group in _grouped(sources):
+        candidate = replace(candidate_of([source.file for source in group]), sources=group)
+        is_named = bool(candidate.called or group[0].binds & exercises)
+        candidate.doubt = _doubt_about(candidate, is_named, sources, claimed)
+        candidates.append(candidate)
+    return Contents(candidates, [*problems, *_replaced_modules(files, assignment.side_files)])
+
+
+def _read_sources(files: Sequence[Path]) -> tuple[list[Source], list[str]]:
+    """Return the Python files and notebooks, and why any could not be read."""
+    sources, problems = [], []
     for file in _python_files(files):
         try:
             cells = read_cells(file)
-            source = Source(file, cells, statements_of(file, cells))
+            sources.append(Source(file, cells, statements_of(file, cells)))
         except InputError as error:
-            contents.problems.append(str(error))
-            continue
-        if file not in claimed or source.functions & names:
-            sources.append(source)
-    for group in _grouped(sources):
-        candidate = add([source.file for source in group])
-        candidate.sources, candidate.doubt = group, _doubt_in_helpers(group, sources)
-        if group[0].file.suffix.lower() not in (".py", ".ipynb"):
-            candidate.doubt = f"{group[0].file.name} is not named as a Python file."
-        if group[0].file in claimed:
-            candidate.doubt = f"{candidate.label} is also a whole program."
-        is_named = candidate.called or group[0].binds & names
-        if group[0].makes_job and not is_named and (user := _job_that_uses(group[0], sources)):
-            candidate.doubt = f"{candidate.label} may be only a part of {user.file.name}."
-    for side_file in assignment.side_files:
+            problems.append(str(error))
+    return sources, problems
+
+
+def _doubt_about(
+    candidate: Candidate, is_named: bool, sources: Sequence[Source], claimed: set[Path]
+) -> str:
+    """Say why some Python may not be the answer as it stands. `claimed` files are a system's."""
+    first = candidate.sources[0]
+    if first.makes_job and not is_named and (user := _job_that_uses(first, sources)):
+        return f"{candidate.label} may be only a part of {user.file.name}."
+    if first.file in claimed:
+        return f"{candidate.label} is also a whole program."
+    if first.file.suffix.lower() not in _PYTHON:
+        return f"{first.file.name} is not named as a Python file."
+    return _doubt_in_helpers(candidate.sources, sources)
+
+
+def _replaced_modules(files: Sequence[Path], side_files: Sequence[Path]) -> Iterator[str]:
+    for side_file in side_files:
         own = [file for file in files if file.name == side_file.name and file.suffix == ".py"]
         if any(file.read_text("latin-1") != side_file.read_text("latin-1") for file in own):
-            contents.problems.append(f"--file replaces the student's own {side_file.name}.")
-    return contents
+            yield f"--file replaces the student's own {side_file.name}."
 
 
 def _python_files(files: Sequence[Path]) -> list[Path]:
     """Return the files of Python. If there are none, a text file may be one that was renamed."""
-    python = [file for file in files if file.suffix.lower() in (".py", ".ipynb")]
+    python = [file for file in files if file.suffix.lower() in _PYTHON]
     if python:
         return [file for file in python if not any(map(file.match, _NOT_ANSWERS))] or python
     texts = (file for file in files if file.suffix.lower() in ("", ".txt"))
@@ -190,12 +208,12 @@ def _grouped(sources: Sequence[Source]) -> Iterator[list[Source]]:
             yield from ([source] for source in group)
 
 
-def _called(name: str, paths: Sequence[Path], assignment: Assignment) -> set[str]:
+def _called(name: str, paths: Sequence[Path], exercises: set[str]) -> set[str]:
     """The nearest name counts: that of the class, then the files', then their folders'."""
     folders = [folder.name for folder in paths[0].parents] if paths else []
-    stems = [path.stem for path in paths] if len(paths) <= 3 else []
+    stems = [path.stem for path in paths] if len(paths) <= _FEW_FILES else []
     for label in name, *stems, *folders:
-        if called := meant_for(label, assignment.exercises):
+        if called := meant_for(label, exercises):
             return called
     return set()
 

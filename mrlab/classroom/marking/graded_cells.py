@@ -4,9 +4,12 @@ While one of them marks, a check does not raise. It shows its verdict with the s
 metadata, and the cell earns its points times the lowest score that it showed.
 """
 
+import re
 from dataclasses import dataclass
 
 from nbformat import NotebookNode
+
+AUTOTEST = re.compile(r"(?m)^\s*#.*AUTOTEST")
 
 
 @dataclass(frozen=True)

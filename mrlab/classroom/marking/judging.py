@@ -1,6 +1,5 @@
 """What happens in an answer's own process: copy its files, load it, judge it, and report."""
 
-import json
 import os
 import shutil
 import sys
@@ -9,7 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NoReturn
 
@@ -18,6 +17,7 @@ from tqdm import tqdm
 from mrlab.classroom.marking.assignment import Assignment
 from mrlab.classroom.marking.candidates import Candidate, read_contents
 from mrlab.classroom.marking.guard import Guard
+from mrlab.classroom.marking.home import Home
 from mrlab.classroom.marking.marks import Mark, Reading, failed, not_attempted, not_marked
 from mrlab.classroom.marking.private_inputs import PrivateInputs
 from mrlab.classroom.marking.python_answers import Found, PythonAnswers
@@ -41,47 +41,6 @@ class Trial:
     files: Path
     exercise: str
     number: int  # among the submission's candidates
-
-
-class Home:
-    """The one folder that an answer's process may write in. It leaves its report there."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.work = folder / "submission"
-        self.inputs = folder / "inputs"
-        self.temporary = folder / "tmp"
-
-    def write_report(self, readings: list[Reading]) -> None:
-        """Leave the readings."""
-        self._write("report.json", readings)
-
-    def read_report(self) -> list[Reading]:
-        """Return the readings, or none if the process did not get so far."""
-        return self._read("report.json")
-
-    def write_begun(self, reading: Reading) -> None:
-        """Say what is about to be judged, in case the process does not live to report."""
-        self._write("begun.json", [reading])
-
-    def read_begun(self) -> Reading | None:
-        """Return what is being judged, or None while the answer is still loading."""
-        return next(iter(self._read("begun.json")), None)
-
-    def _write(self, name: str, readings: list[Reading]) -> None:
-        text = json.dumps([asdict(each) for each in readings])
-        # These paths mean nothing to a reader.
-        shown = {f"{self.work}{os.sep}": "", str(self.work): "the submission", str(self.inputs): ""}
-        for path, words in shown.items():
-            text = text.replace(json.dumps(path).strip('"'), words)
-        (self.folder / name).write_text(text, encoding="utf-8")
-
-    def _read(self, name: str) -> list[Reading]:
-        try:
-            readings = json.loads((self.folder / name).read_bytes())
-        except (OSError, ValueError):
-            return []
-        return [Reading(**{**each, "mark": Mark(**each["mark"])}) for each in readings]
 
 
 def work(assignment: Assignment, trial: Trial, limits: Limits, home: Home) -> NoReturn:

@@ -1,17 +1,15 @@
 """The pages that `mrlab mark` writes: one for each student, and the lecturer's overview."""
 
-import base64
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from statistics import median
 from urllib.parse import quote
 
 from mrlab import atomic
-from mrlab.classroom.exercises.budgets import LIMITS
 from mrlab.classroom.exercises.page import with_code
 from mrlab.classroom.marking.class_report import ClassReport, describe
+from mrlab.classroom.marking.cost_chart import cost_chart
 from mrlab.classroom.marking.marks import Mark
 from mrlab.classroom.marking.submissions import Submission
 from mrlab.errors import plural
@@ -101,7 +99,7 @@ def _overview(report: ClassReport) -> Iterator[str]:
         if costs := [mark.costs for mark in own.values() if mark.costs]:
             budget = getattr(exercise, "budget", None)
             yield f"<h3>What the {plural(len(costs), 'right result')} cost</h3>"
-            yield _cost_chart(costs, budget.limits if budget else {})
+            yield cost_chart(costs, budget.limits if budget else {})
     titles = [exercise.title for exercise in report.assignment.exercises.values()]
     rows = (_student_row(report, student) for student in report.marks)
     yield f"<h2>Students</h2>{_table(['Student', 'Total', *titles], rows)}"
@@ -149,35 +147,3 @@ def _mistakes(report: ClassReport, marks: Mapping[Submission, Mark]) -> Iterator
         rows.append([f"{len(students):,}", f"{said}{example}<small>{names}</small>"])
     if rows:
         yield f"<h3>Commonest mistakes</h3>{_table(['Students', 'Mistake'], rows)}"
-
-
-def _cost_chart(costs: Sequence[Mapping[str, int]], limits: Mapping[str, int]) -> str:
-    """Draw a histogram of the shuffle's pairs and bytes, and of any other cost with a budget."""
-    from matplotlib.ticker import MaxNLocator
-
-    from mrlab.views.charts import COLOURS, chart
-
-    # Not every system measures every cost.
-    amounts = {
-        name: [each[cost] for each in costs if cost in each]
-        for name, (cost, *_) in LIMITS.items()
-        if name in limits or name.startswith("shuffled")
-    }
-    names = [name for name in amounts if amounts[name]]
-    if not names:
-        return ""
-    figure, _ = chart(len(names), height=2.8)
-    medians = []
-    for axes, name in zip(figure.axes, names):
-        cost = LIMITS[name][0]
-        medians.append(f"{median(amounts[name]):,.0f} {cost}")
-        largest = max(1, *amounts[name], limits.get(name, 0))
-        axes.hist(amounts[name], bins=24, range=(0, 1.05 * largest), rwidth=0.9)
-        axes.set(xlabel=cost.capitalize(), ylabel="Students")
-        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=True))
-        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
-        if name in limits:
-            axes.axvline(limits[name], color=COLOURS[1], ls="--", label=f"budget: {limits[name]:,}")
-            axes.legend(loc="lower right", bbox_to_anchor=(1, 1), borderpad=0)
-    source = f"data:image/png;base64,{base64.b64encode(figure.render('png', 'none')).decode()}"
-    return f'<img alt="Histograms. Medians: {", ".join(medians)}" src="{source}">'

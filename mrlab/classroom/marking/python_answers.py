@@ -20,10 +20,8 @@ from mrlab.classroom.marking.source import STAGES
 from mrlab.classroom.marking.statements import Statement
 from mrlab.errors import MRLabError
 from mrlab.job import Chain, Job, Loop
-from mrlab.loading import as_job
+from mrlab.loading import JOB_ARGUMENTS, as_job
 from mrlab.systems import Program, Runnable
-
-_SETTINGS = ("reducers", "sort_key", "group_key", "conf")
 
 
 @dataclass
@@ -182,31 +180,36 @@ class PythonAnswers:
         label = f"the job that {self._candidate.label} runs"
         return [Found(label, job, doubt=doubt) for job in {id(job): job for job in jobs}.values()]
 
-    def _stages(self) -> list[Found]:
-        """Make a job of functions called `mapper` and `reducer`, or nearly so."""
-        found = Found(f"the functions in {self._candidate.label}")
+    def _chosen_stages(self) -> tuple[dict[str, tuple[Module, str]], str]:
+        """Return where each argument of a job is defined, and any doubt about that."""
         unused = {name: each for each in self._modules for name in each.source.functions}
         chosen: dict[str, tuple[Module, str]] = {}
-        for role in (*STAGES, *_SETTINGS):
+        for role in JOB_ARGUMENTS:
             for module in self._modules:
                 is_import = isinstance(module.names.get(role), ModuleType)  # such as conf.py
                 if (role in module.names or role in module.spoilt) and not is_import:
                     chosen[role] = module, role
                     unused.pop(role, None)
+        doubt = ""
         for role, stem in STAGES.items():
             near = [name for name in sorted(unused) if stem in name.lower()]
             if near and role not in chosen:
                 chosen[role] = unused.pop(near[0]), near[0]
-                found.doubt = f"`{near[0]}` was taken for the {role}."
+                doubt = f"`{near[0]}` was taken for the {role}."
+        if any(module.source.redefines(name) for module, name in chosen.values()):
+            doubt = "A stage is defined more than once, and the last was used."
+        elif self._source.makes_job:
+            doubt = "The job that the file makes was not found, so its functions were used."
+        elif "reducer" not in chosen and (unused or not self._candidate.is_whole_submission):
+            doubt = "No function is called `reducer`."
+        return chosen, doubt
+
+    def _stages(self) -> list[Found]:
+        """Make a job of functions called `mapper` and `reducer`, or nearly so."""
+        chosen, doubt = self._chosen_stages()
         if "mapper" not in chosen:
             return []
-        if any(module.source.redefines(name) for module, name in chosen.values()):
-            found.doubt = "A stage is defined more than once, and the last was used."
-        elif self._source.makes_job:
-            found.doubt = "The job that the file makes was not found, so its functions were used."
-        elif "reducer" not in chosen and (unused or not self._candidate.is_whole_submission):
-            found.doubt = "No function is called `reducer`."
-
+        found = Found(f"the functions in {self._candidate.label}", doubt=doubt)
         parts = {role: self._variable(*place) for role, place in chosen.items()}
         found.faults = [fault for part in parts.values() for fault in part.faults]
         found.mark = next((part.mark for part in parts.values() if part.mark), None)

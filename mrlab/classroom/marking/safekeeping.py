@@ -44,11 +44,12 @@ class Safekeeping:
         """Copy the lecturer's files and the download."""
         if not self._is_needed:
             return
-        nearby = list(islice(_files_near(assignment.file, but=download), NEARBY_FILES))
+        nearest = islice(_files_near(assignment.file, but=download), NEARBY_FILES)
+        nearby = list(_while_they_fit(nearest))
         used = {*assignment.files, *_mentioned(nearby, assignment)}
         self._used = sorted({file.resolve() for file in used})
         self._download = archives.files_in(download) if download.is_dir() else [download]
-        self._nearby = list(_while_they_fit(file for file in nearby if file not in used))
+        self._nearby = [file for file in nearby if file not in used]
         self._originals.keep([*self._used, *self._download, *self._nearby])
 
     def keep_unpacked(self, folder: Path) -> None:

@@ -18,7 +18,8 @@ from pathlib import Path
 import psutil
 
 from mrlab.classroom.marking.assignment import Assignment
-from mrlab.classroom.marking.judging import Home, Limits, Trial, work
+from mrlab.classroom.marking.home import Home
+from mrlab.classroom.marking.judging import Limits, Trial, work
 from mrlab.classroom.marking.marks import Mark, Reading, failed, not_marked
 from mrlab.classroom.marking.safekeeping import Safekeeping
 
