@@ -19,7 +19,7 @@ from mrlab.job.outputs import unmatched
 from mrlab.job.reruns import Rerunner
 from mrlab.partitioners import even_ranges, first_field, hadoop_hash, java_string_hash
 from mrlab.systems import SystemJob
-from mrlab.trace.reading import map_keys
+from mrlab.trace.reading import map_keys, results
 from mrlab.views.labels import label
 from mrlab.views.text import clip
 
@@ -54,7 +54,7 @@ class Reruns:
     ) -> None:
         self.job, self._input, self._passes = job, as_input(source), passes
         self._is_stale: Callable[[], bool] = lambda: True
-        self._mapped: dict[int, Rerunner] = {}  # by mappers
+        self._mapped: dict[tuple[int, bool], Rerunner] = {}  # by mappers, and whether it combined
         self._answer: list[Pair] | None = None  # under the first settings; None if that fails
         self._by_key: dict[Any, Any] = {}  # the same
         self._ranges: Any = None
@@ -94,7 +94,7 @@ class Reruns:
             return Outcome(settings, run, failure, "", "")
         changed = ""
         if self._answer is not None and settings != self.first:
-            changed = self._difference(self._answer, run.output, settings)
+            changed = self._difference(self._answer, run, settings)
         return Outcome(settings, run, None, changed, _tasks(run, settings.mappers))
 
     def _attempt(self, settings: Settings) -> tuple[Run, TaskError | None]:
@@ -113,12 +113,19 @@ class Reruns:
             return error.run, error
 
     def _run(self, job: Job | SystemJob, mappers: int) -> Run:
-        if isinstance(job, Job) and mappers in self._mapped:
-            return self._mapped[mappers].run(job, self._passes)
         asked = self._asked.get(mappers, mappers)
-        run = job.run(self._input, mappers=asked, combiner_passes=self._passes)
-        if isinstance(job, Job) and job.reducers:
-            self._mapped = {mappers: Rerunner(run)}
+        if not isinstance(job, Job) or not job.reducers:
+            return job.run(self._input, mappers=asked, combiner_passes=self._passes)
+        combines = job.combiner is not None
+        alike = self._mapped.get((mappers, combines))
+        if alike and alike.earlier.trace.plan.places_whole_keys:  # the most that can be reused
+            return alike.run(job, self._passes)
+        if mapped := alike or self._mapped.get((mappers, not combines)):
+            run = mapped.run(job, self._passes)
+        else:
+            run = job.run(self._input, mappers=asked, combiner_passes=self._passes)
+            self._mapped = {}
+        self._mapped[mappers, combines] = Rerunner(run)
         return run
 
     def _even_ranges(self) -> Any:
@@ -133,11 +140,14 @@ class Reruns:
             )
         return self._ranges
 
-    def _difference(self, before: list[Pair], now: list[Pair], settings: Settings) -> str:
+    def _difference(self, before: list[Pair], run: Run, settings: Settings) -> str:
         with suppress(TypeError, ValueError):  # the quick way, for one plain value to a key
             self._by_key = self._by_key or dict(before)
-            if len(before) == len(now) == len(self._by_key) and self._by_key == dict(now):
-                return ""
+            count = sum(len(task.output) for task in run.trace.writers)
+            if len(before) == count == len(self._by_key):
+                if self._by_key == dict(results(run.trace)):
+                    return ""
+        now = run.output
         lost, new = unmatched(before, now)
         if not (lost or new):
             return ""

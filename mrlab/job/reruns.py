@@ -5,13 +5,15 @@ from functools import cached_property
 from typing import Any
 
 from mrlab.engine.attempt import Attempt
+from mrlab.engine.plan import Plan
 from mrlab.engine.runner import Runner, Work
 from mrlab.engine.stages import Stage, UserPartitioner
-from mrlab.engine.tasks import group, merge, run_map_task, run_stage, spill_and_merge
+from mrlab.engine.tasks import run_map_task, run_reduce_task, run_stage, spill_and_merge
 from mrlab.job.job import Job, run_splits
 from mrlab.job.run import Run
 from mrlab.settings import Conf
-from mrlab.trace.reuse import ReducerResults, SortedOutput, is_plain
+from mrlab.trace.plans import JobPlan
+from mrlab.trace.reuse import Deal, SortedRun, is_plain
 from mrlab.trace.trace import MapTask, ReduceTask
 
 
@@ -24,7 +26,6 @@ class Rerunner:
     def __init__(self, earlier: Run) -> None:
         earlier.trace.need_result("run again")
         self.earlier = earlier
-        self._sorted: dict[int, SortedOutput | None] = {}  # by map task
 
     def run(self, job: Job, combiner_passes: int = 1) -> Run:
         """Run a job, with the earlier map output wherever that is still right."""
@@ -55,17 +56,11 @@ class Rerunner:
         )
         return not (task.counts and others_may_count)
 
-    def sorted_output(self, task: MapTask) -> SortedOutput | None:
-        """Return an earlier task's keys in order, with what the combiner made of each."""
-        if task.number not in self._sorted:
-            self._sorted[task.number] = SortedOutput.of(task)
-        return self._sorted[task.number]
-
     @cached_property
-    def reducer_results(self) -> ReducerResults:
-        """What the reducer made of each key, in the tasks where it did nothing else."""
-        tasks = self.earlier.reduce_tasks
-        return ReducerResults([task for task in tasks if not task.changed_state])
+    def sorted_run(self) -> SortedRun | None:
+        """The earlier run in key order, if its keys can simply be dealt out afresh."""
+        trace = self.earlier.trace
+        return SortedRun(trace) if SortedRun.can_be_dealt(trace) else None
 
 
 def rerun(job: Job, earlier: Run, combiner_passes: int = 1) -> Run:
@@ -76,52 +71,63 @@ def rerun(job: Job, earlier: Run, combiner_passes: int = 1) -> Run:
 class _ReusingRunner(Runner):
     """Starts each map task from the pairs of the earlier one."""
 
-    def __init__(self, plan: Any, rerunner: Rerunner) -> None:
+    def __init__(self, plan: Plan, rerunner: Rerunner) -> None:
         super().__init__(plan)
-        self._rerunner = rerunner
-        self._dealt = 0  # how many map tasks have sent the very pairs that they sent before
+        self._rerunner, self._earlier = rerunner, rerunner.earlier.trace
 
     def run(self, work: Work, tasks: Sequence[Any]) -> Sequence[Any]:
-        if work is run_map_task:
-            return super().run(self._run_map_task, tasks)
-        return super().run(self._run_reduce_task if self._reduces_alike() else work, tasks)
+        instead = self._run_map_task if work is run_map_task else self._run_reduce_task
+        return super().run(instead, tasks)
 
     def _run_map_task(self, task: MapTask, attempt: Attempt) -> None:
-        assert self.code
-        earlier = self._rerunner.earlier.map_tasks[task.number]
-        # The earlier pairs are of the student's own classes, which this task's code does not know.
-        may_be_foreign = self.code.classes.copies and not is_plain(earlier)
-        if may_be_foreign or not self._rerunner.can_keep_pairs(earlier):
+        earlier = self._earlier.map_tasks[task.number]
+        if not self._can_keep_pairs(earlier):
             run_map_task(task, attempt)
             return
         task.records, task.emitted = earlier.records, earlier.emitted
         task.counts = dict(earlier.counts)
-        output = self._rerunner.sorted_output(earlier) if self._only_deals_afresh() else None
-        if output and output.deal(task, self.plan):
-            self._dealt += 1
+        if self._deal:
+            self._deal.fill_segments(task)
         else:
             task.segments = spill_and_merge(task, attempt)
 
     def _run_reduce_task(self, task: ReduceTask, attempt: Attempt) -> None:
-        task.groups = group(merge(task.fetched, attempt), attempt)
-        if not self._rerunner.reducer_results.fill(task):
+        if not self._deal or self.plan.group_key:
+            run_reduce_task(task, attempt)
+            return
+        self._deal.fill_groups(task)
+        if not (self._reduces_alike() and self._deal.fill_output(task)):
             run_stage(attempt.plan.reducer, task.groups, task.output, attempt)
 
-    def _reduces_alike(self) -> bool:
-        """Say whether the same function gets each key with all the same values as before."""
-        before, now = self._rerunner.earlier.trace.plan, self.plan
-        if self._dealt < len(self.trace.map_tasks) or not before.places_whole_keys:
-            return False
-        same_code = before.reducer.code is now.reducer.code and now.reducer.sees_only_arguments
-        return same_code and not (before.group_key or now.group_key)
+    def _can_keep_pairs(self, earlier: MapTask) -> bool:
+        assert self.code
+        # The earlier pairs are of the student's own classes, which this run's code does not know.
+        may_be_foreign = self.code.classes.copies and not is_plain(earlier)
+        return not may_be_foreign and self._rerunner.can_keep_pairs(earlier)
 
-    def _only_deals_afresh(self) -> bool:
-        """Say whether each key is sorted and combined just as it was, and only goes elsewhere."""
-        before, now = self._rerunner.earlier.trace.plan, self.plan
-        if not now.places_whole_keys or before.sort_key or now.sort_key:
+    @cached_property
+    def _deal(self) -> Deal | None:
+        """Where each key goes now, if it is sorted and combined just as it was."""
+        if self.plan.sort_key or not (self.plan.places_whole_keys and self._combines_alike()):
+            return None
+        if not all(map(self._can_keep_pairs, self._earlier.map_tasks)):
+            return None
+        sorted_run = self._rerunner.sorted_run
+        return sorted_run.deal(self.plan) if sorted_run else None
+
+    def _combines_alike(self) -> bool:
+        before, now = self._earlier.plan, self.plan
+        if _passes(before) != _passes(now):
             return False
-        if now.combiner is None or not now.combiner_passes:
+        if not (_passes(now) and before.combiner and now.combiner):
             return True
-        same_code = before.combiner is not None and before.combiner.code is now.combiner.code
-        one_pass = before.combiner_passes == now.combiner_passes == 1
-        return same_code and one_pass and now.combiner.sees_only_arguments
+        return before.combiner.code is now.combiner.code and now.combiner.sees_only_arguments
+
+    def _reduces_alike(self) -> bool:
+        before, now = self._earlier.plan, self.plan
+        same_code = before.reducer.code is now.reducer.code
+        return same_code and now.reducer.sees_only_arguments and not before.group_key
+
+
+def _passes(plan: JobPlan) -> int:
+    return plan.combiner_passes if plan.combiner else 0

@@ -29,6 +29,11 @@ def pairs_in(segment: Segment, group: int | None = None) -> Iterator[Pair]:
     return iter(flatten(segment.key_groups if group is None else segment.group(group)))
 
 
+def results(trace: Trace) -> Iterator[Pair]:
+    """Yield the pairs of a run's result, part by part, and keep none of them."""
+    return chain.from_iterable(zip(task.output.keys, task.output.values) for task in trace.writers)
+
+
 def group_key(segment: Segment, group: int) -> Any:
     """Return the key that a combiner or reducer is called with for one group."""
     return segment.key_groups[segment.starts[group]].key

@@ -16,7 +16,7 @@ from mrlab.trace.pairs import KeyGroup, OutputPairs, group_each, key_of
 from mrlab.trace.sizes import Size, size_of_pairs
 from mrlab.trace.values import one_pass
 
-_FOOTER_BYTES = 6  # two end marks and a checksum close every segment, even an empty one
+FOOTER_BYTES = 6  # two end marks and a checksum close every segment, even an empty one
 
 
 class NoOrder(Exception):
@@ -154,7 +154,7 @@ class Segment(Records):
     @cached_property
     def size(self) -> int:
         """The bytes that cross the network: each key and value comes after its length."""
-        return sum(self.measured) + _FOOTER_BYTES
+        return sum(self.measured) + FOOTER_BYTES
 
     @cached_property
     def measured(self) -> Size:

@@ -1,8 +1,8 @@
 """How many bytes some pairs take, with shortcuts for the usual kinds of value."""
 
 from collections.abc import Iterable, Set
-from itertools import chain
-from operator import mul
+from itertools import chain, islice
+from operator import add, mul
 from typing import Any, NamedTuple
 
 from mrlab.trace.pairs import SHORT_TEXT, KeyGroup, key_of
@@ -24,6 +24,18 @@ def size_of_pairs(key_groups: list[KeyGroup], value_types: Set[type], has_long_t
     keys = _size_of_keys(list(map(key_of, key_groups)), counts)
     values = _size_of_values(key_groups, sum(counts), value_types, has_long_text)
     return Size(keys.plain + values.plain, keys.lengths + values.lengths)
+
+
+def size_of_each(key_groups: list[KeyGroup]) -> list[int]:
+    """Return the bytes that each KeyGroup takes in a segment, lengths included."""
+    keys = _with_lengths(sizes(list(map(key_of, key_groups))))
+    values = iter(_with_lengths(sizes(list(chain.from_iterable(key_groups)))))
+    counts = map(len, key_groups)
+    return [key * count + sum(islice(values, count)) for key, count in zip(keys, counts)]
+
+
+def _with_lengths(plain: list[int]) -> list[int]:
+    return list(map(add, plain, _lengths(plain)))
 
 
 def _size_of_keys(keys: list[Any], counts: list[int]) -> Size:
