@@ -1,17 +1,17 @@
-"""Replaces every key and value in a trace at once, wherever they are stored."""
+"""Makes every key and value in a trace an object of the student's classes, not the tasks'."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
+from mrlab.isolation import TaskClasses, hand_back
 from mrlab.trace.pairs import Emitted, KeyGroup, MapOutputBuffer, OutputPairs, key_of
 from mrlab.trace.trace import MapTask, Task
 from mrlab.writables.copies import ATOMS, all_atoms
 
-Convert = Callable[[list[list[Any]]], list[list[Any]] | None]  # None means that nothing changes
 
-
-def convert_pairs(tasks: Iterable[Task], convert: Convert) -> None:
-    """Give `convert` every list that holds more than numbers and text, and keep what it returns."""
+def convert_pairs(tasks: Iterable[Task], classes: TaskClasses) -> None:
+    """Convert every list that holds more than numbers and text, wherever it is stored."""
     columns: list[list[Any]] = []
     key_groups: dict[KeyGroup, None] = {}
     outputs: list[Emitted] = []
@@ -32,20 +32,18 @@ def convert_pairs(tasks: Iterable[Task], convert: Convert) -> None:
             vars(output).pop("values", None)  # it is worked out again when it is next asked for
     keys = list(map(key_of, key_groups))
     examples = [list(buffer.key_types.examples.values()) for buffer in buffers]
-    types = [list(output.value_types) for output in outputs]
-    columns = [column for column in [*columns, keys, *examples, *types] if not all_atoms(column)]
+    columns = [column for column in [*columns, keys, *examples] if not all_atoms(column)]
 
-    converted = convert(list(map(list, columns)))
-    if converted is None:
-        return
-    for column, new in zip(columns, converted):
-        column[:] = new
-    for key_group, key in zip(key_groups, keys):
-        key_group.key = key
+    if converted := hand_back(list(chain.from_iterable(columns)), classes):
+        unread = iter(converted)
+        for column in columns:
+            column[:] = islice(unread, len(column))
+        for key_group, key in zip(key_groups, keys):
+            key_group.key = key
     for buffer, its_examples in zip(buffers, examples):
         buffer.key_types.restart(its_examples)
-    for output, its_types in zip(outputs, types):
-        output.value_types = set(its_types)
+    for output in outputs:
+        output.value_types = set(map(classes.for_student, output.value_types))
 
 
 def _outputs(task: Task) -> Iterator[Emitted]:

@@ -1,0 +1,53 @@
+"""A run's pairs are made of the student's own classes, however deep those lie."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+
+import pytest
+
+import mrlab
+
+
+@dataclass(frozen=True)
+class Box:
+    content: object
+
+
+@dataclass(slots=True)
+class Slotted:
+    content: object
+
+
+class Named(NamedTuple):
+    content: object
+
+
+class Colour(Enum):
+    RED = 1
+
+
+VALUES = {
+    "flat": lambda: Box("a"),
+    "with slots": lambda: Slotted(1.5),
+    "named tuple": lambda: Named(None),
+    "nested": lambda: Box(Box(1)),
+    "in a tuple": lambda: (Box(1), 2),
+    "in a list in a field": lambda: Slotted([Named(1)]),
+    "a class as a field": lambda: Box(Box),
+    "a member as a field": lambda: Box(Colour.RED),
+    "a member": lambda: Colour.RED,
+}
+
+
+@pytest.mark.parametrize("name", VALUES)
+def test_keys_and_values_equal_the_students_own(name):
+    make = VALUES[name]
+
+    def mapper(offset, line):
+        yield Box(line), make()
+
+    run = mrlab.Job(mapper).run(["x", "y"], mappers=2)
+    assert run.output == [(Box("x"), make()), (Box("y"), make())]
+    assert [type(value) for _, value in run.output] == [type(make())] * 2
+    assert run.lineage(Box("y")).inputs == [(2, "y")]
