@@ -35,6 +35,7 @@ class Attempt:
     mapper: Stage  # the job's, unless the task's input has its own
     context: Context
     limits: Limits
+    needs_order: bool = True  # whether anything will ask in which order the mapper's pairs came
     adopt: Callable[[list[Pair]], list[Pair]] | None = None  # see `read`
     emitted: Emitted | None = None  # where the running stage's pairs go
     _choose: Partition | None = None

@@ -1,11 +1,17 @@
 """The limits that stop a runaway job before it takes the kernel down."""
 
+import os
 import sys
 import time
+from functools import cache
+from typing import TYPE_CHECKING
 
 from mrlab.engine.collector import OlderPasses
 from mrlab.engine.failures import Runaway
 from mrlab.settings import Conf
+
+if TYPE_CHECKING:
+    import psutil
 
 PAIRS = "mrlab.limit.pairs"
 MEMORY = "mrlab.limit.memory.mb"
@@ -64,7 +70,7 @@ class Limits:
             return
         import psutil
 
-        used = psutil.Process().memory_info().rss
+        used = _process(os.getpid()).memory_info().rss
         if self._memory_at_first is None:
             self._memory_at_first = used
             self._megabytes = self._megabytes or psutil.virtual_memory().total // 2**21
@@ -75,3 +81,10 @@ class Limits:
                 "Does it have a loop that never ends? If the input is just large, use "
                 f'runner="processes", which keeps no trace, or raise conf[{MEMORY!r}].',
             )
+
+
+@cache
+def _process(pid: int) -> "psutil.Process":
+    import psutil
+
+    return psutil.Process(pid)

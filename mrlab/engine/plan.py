@@ -46,6 +46,11 @@ class Plan:
         return stage_of(split.mapper, "mapper")
 
     @property
+    def reads_order(self) -> bool:
+        """Whether a step after the mapper goes through its pairs in emit order."""
+        return bool(self.spill_limit or self.sort_key or not self.places_whole_keys)
+
+    @property
     def places_whole_keys(self) -> bool:
         """Whether all of a key's pairs are sure to go to one reducer."""
         return self.reducers == 1 or isinstance(self.partitioner, KeyPartitioner)

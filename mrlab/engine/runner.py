@@ -27,6 +27,7 @@ class Runner:
     """Runs one task after another in this process. The other runners override `run`."""
 
     name = "kernel"
+    keeps_trace = True  # a worker's does not: it only reports on each task
     shows_progress = True  # a trial's does not, as nobody would see it
 
     def __init__(self, plan: Plan, output: Output | None = None) -> None:
@@ -42,11 +43,18 @@ class Runner:
     def run(self, work: Work, tasks: Sequence[Any]) -> Sequence[Any]:
         """Run all the map tasks, or all the reduce tasks, and return them as the trace has them."""
         self.begin(tasks)
-        for task in tasks:
-            # The trace gets a task as it starts, so that one that fails keeps its pairs so far.
-            (self.trace.map_tasks if task.kind == "map" else self.trace.reduce_tasks).append(task)
-            with self.attempting(task) as attempt:
-                copy_context().run(work, task, attempt)  # in case it sets a ContextVar
+        if self.limits.older_passes:
+            self.limits.older_passes.pause()
+        try:
+            for task in tasks:
+                # The trace gets a task as it starts, so one that fails keeps its pairs so far.
+                started = self.trace.map_tasks if task.kind == "map" else self.trace.reduce_tasks
+                started.append(task)
+                with self.attempting(task) as attempt:
+                    copy_context().run(work, task, attempt)  # in case it sets a ContextVar
+        finally:
+            if self.limits.older_passes:
+                self.limits.older_passes.resume()
         return tasks
 
     def begin(self, tasks: Sequence[Any]) -> None:
@@ -74,7 +82,8 @@ class Runner:
             mapper = code.own_mappers.get(task.number, mapper)
             adopt = self._adopt if task.number in code.input_classes else None
         context = Context(task, code.plan.conf, code.plan.reducers)
-        self.attempt = Attempt(task, code.plan, mapper, context, self.limits, adopt)
+        needs_order = self.keeps_trace or self.plan.reads_order
+        self.attempt = Attempt(task, code.plan, mapper, context, self.limits, needs_order, adopt)
         seeding: AbstractContextManager[Draws] = nullcontext(Draws())
         if self.seeds and self.code.may_draw:
             seeding = seeded(self.seeds, f"{task.kind} task {task.number}")
@@ -105,16 +114,11 @@ class Runner:
         if self.seeds and any(task.drew for task in tasks):
             self.seeds.move_on()
         if self.code and self.code.classes.copies and self.code.classes.originals:
-            convert_pairs(tasks, self._hand_back)
+            convert_pairs(tasks, self.code.classes)
             if cause := error and error.__cause__:
                 own_class = self.code.classes.for_student(type(cause))
                 if own_class is not type(cause):
                     object.__setattr__(cause, "__class__", own_class)
-
-    def _hand_back(self, columns: list[list[Any]]) -> list[list[Any]] | None:
-        assert self.code
-        parcel, classes = pack(columns), self.code.classes
-        return parcel.for_student(classes) if parcel.mentions_any_of(classes) else None
 
 
 def _check_key_types(map_tasks: Sequence[Any]) -> None:

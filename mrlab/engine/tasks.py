@@ -48,7 +48,7 @@ def run_map_task(task: MapTask, attempt: Attempt) -> None:
         task.emitted = task.output
         run_stage(attempt.mapper, records, task.output, attempt)
     else:
-        task.emitted = MapOutputBuffer()
+        task.emitted = MapOutputBuffer(keeps_order=attempt.needs_order)
         run_stage(attempt.mapper, records, task.emitted, attempt)
         task.segments = spill_and_merge(task, attempt)
 

@@ -144,9 +144,9 @@ class Reruns:
         with suppress(TypeError, ValueError):  # the quick way, for one plain value to a key
             self._by_key = self._by_key or dict(before)
             count = sum(len(task.output) for task in run.trace.writers)
-            if len(before) == count == len(self._by_key):
-                if self._by_key == dict(results(run.trace)):
-                    return ""
+            has_as_many = len(before) == count == len(self._by_key)
+            if has_as_many and self._by_key == dict(results(run.trace)):
+                return ""
         now = run.output
         lost, new = unmatched(before, now)
         if not (lost or new):

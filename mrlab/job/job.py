@@ -175,8 +175,8 @@ class Job:
         plan.combiner_passes = combiner_passes
         if vars(self)["_has_side_files"]:
             side_files(plan.conf)
-        if isinstance(plan.partitioner, KeyPartitioner) and self.reducers > 1:
-            plan.partitioner = plan.partitioner.configured(plan.conf, self.sort_key)
+        if isinstance(self.partitioner, KeyPartitioner) and self.reducers > 1:
+            plan.partitioner = self.partitioner.configured(plan.conf, self.sort_key)
         return plan
 
     def _partitioner(self) -> KeyPartitioner | UserPartitioner:
@@ -214,7 +214,7 @@ class Job:
 def run_splits(job: Job, splits: Sequence[Split], runner: Runner) -> Run:
     """Run a job on splits that have been cut already, with a runner of the caller's own."""
     with running(job, runner) as run:
-        run_job(_Splits(splits), None, runner)
+        run_job(GivenSplits(splits), None, runner)
     return run
 
 
@@ -229,9 +229,6 @@ def running(job: Job, runner: Runner) -> Iterator[Run]:
         runner.finish(error)
         error.run = run
         raise
-    finally:
-        if runner.limits.older_passes:
-            runner.limits.older_passes.resume()
     runner.finish()
     tasks = run.trace.map_tasks + run.trace.reduce_tasks
     if counted := {name for task in tasks for name in task.counts}:
@@ -259,7 +256,7 @@ def output_folder(name: str | os.PathLike[str], conf: Conf) -> Output:
 
 
 @dataclass
-class _Splits(Input):
+class GivenSplits(Input):
     """An input that has been cut already."""
 
     given: Sequence[Split]

@@ -44,21 +44,11 @@ def run_task(
         job = SerializedJob.unpack(payload)
         with in_folder(job.folder):
             runner = job.prepare(Runner)  # in here, since the code may hold sys.stderr itself
-            with _sparing_the_collector(runner):
-                report, segments = _run(job, runner, work, _task(job, number, given))
+            runner.keeps_trace = False
+            runner.limits.older_passes = OlderPasses()  # a task that is sent here is a long one
+            report, segments = _run(job, runner, work, _task(job, number, given))
             report.printed = out.getvalue(), err.getvalue()
             return job.dumps(report), segments
-
-
-@contextmanager
-def _sparing_the_collector(runner: Runner) -> Iterator[None]:
-    """Pause at once, since a reduce task makes most of its objects before its first call."""
-    passes = runner.limits.older_passes = OlderPasses()
-    passes.pause()
-    try:
-        yield
-    finally:
-        passes.resume()
 
 
 def _task(job: SerializedJob, number: int, given: bytes | Sequence[bytes]) -> MapTask | ReduceTask:
@@ -73,11 +63,9 @@ def _run(
     """An error that teaches goes back inside the report."""
     try:
         runner.run(work, [task])
-        report = TaskReport.of(task, job)
         segments = task.segments if task.kind == "map" else []
-        return report, [
-            job.dumps(SegmentColumns.of(segment)) if segment else b"" for segment in segments
-        ]
+        sent = [job.dumps(SegmentColumns.of(segment)) if segment else b"" for segment in segments]
+        return TaskReport.of(task, job), sent
     except MRLabError as error:
         task.output, task.named = OutputPairs(), {}
         report = TaskReport.of(task, job, counted=False)

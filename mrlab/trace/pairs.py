@@ -158,11 +158,11 @@ class OutputPairs(Emitted):
                 keys.append(key)
                 values.append(value)
                 room -= 1
-                if not room:
+                if room == 0:
                     room = check(len(keys) - start)
             ends.append(start := len(keys))
             room -= 1  # a call that yields nothing may still use up memory
-            if not room:
+            if room == 0:
                 room = check(0)
 
 
@@ -171,26 +171,33 @@ class MapOutputBuffer(Emitted):
     """A mapper's pairs, with the values of each key in one KeyGroup.
 
     `order` holds each pair's KeyGroup, in emit order. The nth time that a KeyGroup stands there,
-    it means its nth value.
+    it means its nth value. Unless `keeps_order`, it stays empty for as long as no keys can tie.
     """
 
+    keeps_order: bool = True
     order: list[KeyGroup] = field(default_factory=list)
     key_groups: list[KeyGroup] = field(default_factory=list)  # as their keys first came
     key_types: KeyTypes = field(default_factory=KeyTypes)
 
     def __len__(self) -> int:
-        return len(self.order)
+        if self.keeps_order:
+            return len(self.order)
+        return self.ends[-1] if self.complete else sum(map(len, self.key_groups))
 
     def collect(self, check: Check) -> Collector:
         # This runs once for every pair, and is most of a job's time. So each test is skipped once
         # it is sure to pass: for a value that is the last one again, or a text key seen before.
         by_key: dict[Hashable, KeyGroup] = {}
         order, ends, key_types = self.order, self.ends, self.key_types
-        find, small, last_value, text_keys = by_key.get, _SMALL, _NOTHING, False
+        find, keeps_order = by_key.get, self.keeps_order
+        small, last_value, text_keys = _SMALL, _NOTHING, False
         # Each of these is None until a key or value of its kind has passed the full checks.
         plain_value = text = tuples = plain_key = None
         longest, self.has_long_text = SHORT_TEXT, False
-        room, start = 1, 0  # pairs until the next check; where the running call's pairs start
+        # The limits are checked after so many more pairs, calls, or values that may be large.
+        pairs_left = calls_left = large_left = 1
+        due = 1  # how many pairs there will be when none are left
+        start = 0  # where the running call's pairs start
         while True:
             pairs = yield
             for pair in pairs:
@@ -198,7 +205,9 @@ class MapOutputBuffer(Emitted):
                     key, value = pair
                 except (TypeError, ValueError):
                     raise NotAPair(pair) from None
+
                 if value is not last_value:
+                    may_be_large = False
                     if type(value) is plain_value:
                         last_value = value
                     elif type(value) is tuples and len(value) <= _SHORT_TUPLE:
@@ -206,7 +215,7 @@ class MapOutputBuffer(Emitted):
                             if type(part) not in small and (
                                 type(part) is not str or len(part) > _LONG_TEXT
                             ):
-                                value, room = self._keep(pair)[0], min(room, _SOON)
+                                value, may_be_large = self._keep(pair)[0], True
                                 break
                     elif type(value) is text and 1 < len(value) <= SHORT_TEXT:
                         last_value = value
@@ -218,7 +227,12 @@ class MapOutputBuffer(Emitted):
                             if len(value) > SHORT_TEXT:
                                 self.has_long_text, longest = True, _LONG_TEXT
                         tuples = tuple if type(value) is tuple else tuples
-                        room = _SOON if room > _SOON else room
+                        may_be_large = True
+                    if may_be_large:
+                        large_left -= 1
+                        if large_left == 0:
+                            large_left = min(check(0), _SOON)
+
                 if not text_keys and type(key) is not plain_key:
                     key = key_types.identify(key)
                 try:
@@ -236,17 +250,32 @@ class MapOutputBuffer(Emitted):
                         key_group.key = key_types.admit(given[0])
                         plain_key = key_types.plain
                         text_keys = plain_key is str
+                    if not (keeps_order or (text_keys and key.isprintable())):
+                        keeps_order = self._start_keeping_order()
                     by_key[key] = key_group
                     self.key_groups.append(key_group)
+
                 key_group.append(value)
-                order.append(key_group)
-                room -= 1
-                if not room:
-                    room = check(len(order) - start)
-            ends.append(start := len(order))
-            room -= 1
-            if not room:
-                room = check(0)
+                if keeps_order:
+                    order.append(key_group)
+                pairs_left -= 1
+                if pairs_left == 0:
+                    pairs_left = check(due - start)
+                    due += pairs_left
+            ends.append(start := due - pairs_left)
+            calls_left -= 1
+            if calls_left == 0:
+                calls_left = check(0)
+
+    def _start_keeping_order(self) -> bool:
+        """A key has come that may tie with another, and the values of such keys go in emit order.
+
+        Printable texts never tie with each other, so any order will do for the pairs so far.
+        """
+        for key_group in self.key_groups:
+            self.order += repeat(key_group, len(key_group))
+        self.keeps_order = True
+        return True
 
     def each_pair(self) -> Iterator[Pair]:
         """Yield every pair, in emit order."""

@@ -13,6 +13,7 @@ from itertools import accumulate, chain, pairwise, repeat
 from operator import eq, is_, itemgetter
 from typing import Any, TypeVar
 
+from mrlab.inputs.base import Pair
 from mrlab.partitioners.hashed import HashPartitioner, reducers_for
 from mrlab.trace.combining import CombinePass
 from mrlab.trace.pairs import KeyGroup, MapOutputBuffer, OutputPairs
@@ -205,7 +206,7 @@ def _pick(items: list[Item], share: Share) -> list[Item]:
 
 def _reducer_results(tasks: list[ReduceTask], number_of: dict[KeyGroup, int]) -> _Results | None:
     """Return None unless each call did nothing but yield one pair, which cannot have changed."""
-    pairs = {}
+    pairs: dict[int, Pair] = {}
     for task in tasks:
         output, groups = task.output, task.groups
         cannot_change = not output.mutable and all(map(is_, output.keys, groups.keys))

@@ -159,7 +159,11 @@ class Segment(Records):
     @cached_property
     def measured(self) -> Size:
         """The bytes of the pairs themselves, and of their lengths."""
-        return size_of_pairs(self.key_groups, self.value_types, self.has_long_text)
+        return self.measure()
+
+    def measure(self, texts: list[str] | None = None) -> Size:
+        """Work out `measured`. Give the `joined_texts` of the values, if those are at hand."""
+        return size_of_pairs(self.key_groups, self.value_types, self.has_long_text, texts)
 
 
 def _starts(changes: list[Any]) -> Sequence[int]:

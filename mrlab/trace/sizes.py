@@ -10,6 +10,8 @@ from mrlab.writables.data import vint_size
 from mrlab.writables.scalars import SCALARS
 from mrlab.writables.sizing import sizes
 
+SEPARATOR = "\0"
+
 
 class Size(NamedTuple):
     """The bytes of the keys and values, and of the lengths that go before them in a segment."""
@@ -18,11 +20,24 @@ class Size(NamedTuple):
     lengths: int
 
 
-def size_of_pairs(key_groups: list[KeyGroup], value_types: Set[type], has_long_text: bool) -> Size:
-    """Measure some pairs. `has_long_text` is False if each text value is known to be short."""
+def joined_texts(key_groups: list[KeyGroup]) -> list[str]:
+    """Return the values of each KeyGroup, which must be text, with a separator between them."""
+    return list(map(SEPARATOR.join, key_groups))
+
+
+def size_of_pairs(
+    key_groups: list[KeyGroup],
+    value_types: Set[type],
+    has_long_text: bool,
+    texts: list[str] | None = None,
+) -> Size:
+    """Measure some pairs. `has_long_text` is False if each text value is known to be short.
+
+    Give their `joined_texts`, if those are at hand.
+    """
     counts = list(map(len, key_groups))
     keys = _size_of_keys(list(map(key_of, key_groups)), counts)
-    values = _size_of_values(key_groups, sum(counts), value_types, has_long_text)
+    values = _size_of_values(key_groups, sum(counts), value_types, has_long_text, texts)
     return Size(keys.plain + values.plain, keys.lengths + values.lengths)
 
 
@@ -49,15 +64,20 @@ def _size_of_keys(keys: list[Any], counts: list[int]) -> Size:
 
 
 def _size_of_values(
-    key_groups: list[KeyGroup], count: int, value_types: Set[type], has_long_text: bool
+    key_groups: list[KeyGroup],
+    count: int,
+    value_types: Set[type],
+    has_long_text: bool,
+    texts: list[str] | None,
 ) -> Size:
     fixed = {SCALARS[kind].size if kind in SCALARS else None for kind in value_types}
     if len(fixed) == 1 and (each := fixed.pop()) is not None:
         return Size(each * count, count)
     if value_types == {str}:
-        texts = list(map("".join, key_groups))
+        texts = texts or joined_texts(key_groups)
         if all(map(str.isascii, texts)) and not (has_long_text and _any_is_long(key_groups)):
-            return Size(sum(map(len, texts)) + count, count)
+            # Each value has a byte for its length, and each but a key's last has a separator.
+            return Size(sum(map(len, texts)) + len(texts), count)
     value_sizes = sizes(list(chain.from_iterable(key_groups)))
     return Size(sum(value_sizes), sum(_lengths(value_sizes)))
 

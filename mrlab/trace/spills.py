@@ -46,7 +46,7 @@ class Spill:
     keys: list[Any] = field(init=False)
 
     def __post_init__(self) -> None:
-        self._is_whole = self.stop - self.start == len(self.buffer.order)
+        self._is_whole = self.stop - self.start == len(self.buffer)
         group_of_pair, self.key_groups = self.buffer.order, self.buffer.key_groups
         if not self._is_whole:
             regrouped = self.buffer.regrouped(self.start, [0] * (self.stop - self.start))
@@ -69,7 +69,8 @@ class Spill:
         shares: list[list[KeyGroup]] = [[] for _ in range(count)]
         for key_group, partition in zip(self.key_groups, partitions):
             if partition >= count:
-                self.reached = self.start + self.group_of_pair.index(key_group)
+                if self.buffer.keeps_order:
+                    self.reached = self.start + self.group_of_pair.index(key_group)
                 raise IllegalPartition(key_group.key, partition)
             shares[partition].append(key_group)
         return [Segment.of(share, self.buffer) if share else EMPTY for share in shares]

@@ -63,7 +63,7 @@ class MapTask(Task):
         """Yield each bufferful of the mapper's pairs, for a buffer that spills at so many bytes."""
         buffer = self.emitted
         assert isinstance(buffer, MapOutputBuffer)
-        bounds = spill_bounds(buffer, limit) if limit and buffer.order else [(0, len(buffer.order))]
+        bounds = spill_bounds(buffer, limit) if limit and buffer else [(0, len(buffer))]
         for start, stop in bounds:
             self.spills.append(Spill(buffer, start, stop))
             yield self.spills[-1]

@@ -11,6 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mrlab
+from mrlab.engine.runner import Runner
+from mrlab.job.job import run_splits
 from mrlab.job.reruns import rerun
 from mrlab.partitioners import even_ranges, first_field, hadoop_hash, java_string_hash, ranges
 from tests.jobs import PETS, WORD_COUNT, gather, total, words
@@ -90,6 +92,35 @@ def test_tables_counters_and_lineage_tell_one_story(job, lines, mappers, passes)
     assert mapped == run.counters["MAP_OUTPUT_RECORDS"]
 
 
+def without_a_trace(job, source):
+    runner = Runner(job.plan())
+    runner.keeps_trace = False
+    return run_splits(job, job.splits(source, 2), runner)
+
+
+@given(jobs, st.lists(st.sampled_from(["a", "é", "\udcc3\udca9", "b\tc"]), max_size=9))
+def test_a_task_that_keeps_no_trace_gives_the_same(job, keys):
+    job, pairs = job.replace(mapper=None), [(key, at) for at, key in enumerate(keys)]
+    lean, whole = without_a_trace(job, pairs), job.run(pairs, mappers=2)
+    assert (lean.parts, dict(lean.counters)) == (whole.parts, dict(whole.counters))
+
+
+def test_a_task_that_keeps_no_trace_does_not_note_the_order_of_words():
+    assert [task.emitted.order for task in without_a_trace(WORD_COUNT, PETS).map_tasks] == [[], []]
+
+
+@given(st.lists(st.integers(0, 700), max_size=5), st.integers(1, 700), st.sampled_from([1, [1]]))
+def test_the_limit_on_one_call_is_exact_whatever_came_before(counts, limit, value):
+    conf = {"mrlab.limit.pairs": limit}
+    job = mrlab.Job(lambda _, count: [("a", value)] * count, gather, conf=conf)
+    records = list(enumerate(counts))
+    if max(counts, default=0) <= limit:
+        assert job.run(records).counters["MAP_OUTPUT_RECORDS"] == sum(counts)
+    else:
+        with pytest.raises(mrlab.MRLabError, match=f"more than {limit} pairs in one call"):
+            job.run(records)
+
+
 @given(jobs, jobs, lines)
 def test_reusing_map_output_changes_nothing(first, second, lines):
     second = second.replace(conf=first.conf, combiner=total)
@@ -163,6 +194,17 @@ def test_other_partitions_do_not_call_a_plain_combiner_again(capsys):
     again = rerun(job.replace(reducers=2), job.run(PETS))
     assert again.parts == [[("Bird", 1)], [("Cat", 2), ("Dog", 1), ("Pig", 1)]]
     assert capsys.readouterr().out.split() == ["Bird", "Cat", "Dog", "Pig"]
+
+
+@pytest.mark.parametrize("combiner", [None, total])
+@pytest.mark.parametrize("mappers", [1, 2])
+def test_keys_that_tie_are_not_dealt_out_as_one(combiner, mappers):
+    pairs = [("é", 1), ("\udcc3\udca9", 2)]  # the same bytes, but not the same text
+    job = mrlab.Job(None, total, combiner=combiner, partitioner=ranges(["b"]))
+    spread, earlier = job.replace(reducers=2), job.run(pairs, mappers=mappers)
+    again, fresh = rerun(spread, earlier), spread.run(pairs, mappers=mappers)
+    assert (again.parts, dict(again.counters)) == (fresh.parts, dict(fresh.counters))
+    assert again.pairs("map").equals(fresh.pairs("map"))
 
 
 def test_a_combiner_call_that_emits_for_another_key_is_made_again():

@@ -101,11 +101,35 @@ def sales(number, row):
     yield str(next(iter(row.values())))[-1], 1
 
 
+def texts(offset, line):
+    for word in line.split():
+        yield word[0], word
+    yield "empty", ""
+    yield "wide", "é" * (offset % 200)
+
+
+def with_separators(offset, line):
+    yield line[:1], line.replace(" ", "\0")
+
+
+def late_tie(offset, line):
+    """The last key has the bytes of the first."""
+    for key in ["é", "a", "é", "\udcc3\udca9", "é"]:
+        yield key, (offset, ascii(key))
+
+
+def first_and_rest(key, values):
+    yield key, (next(values), [value for _, value in values.with_keys()])
+
+
 SIDE = {"mapreduce.job.cache.files": [PETS], "least": 3}
 CASES = {
     "word count": (Job(token_count, total, combiner=total, reducers=3), LIBRARY),
     "dataclass keys": (Job(bigrams, total, reducers=2), LIBRARY),
     "rich values": (Job(places, listed), LIBRARY),
+    "text values": (Job(texts, first_and_rest, reducers=2), LIBRARY),
+    "text with a null": (Job(with_separators, listed), LIBRARY),
+    "keys that tie late": (Job(late_tie, lambda _, values: [(1, list(values))]), LIBRARY),
     "map only": (Job(places, reducers=0), LIBRARY),
     "odd floats": (Job(zeros, listed, reducers=2), LIBRARY),
     "secondary sort": (
@@ -163,6 +187,9 @@ FAILURES = {
     "bare string": Job(lambda offset, line: line.split()),
     "mixed keys": Job(changing_type),
     "second pass": Job(token_count, second_pass),
+    "second pass over text": Job(texts, lambda key, values: [(max(values), min(values))]),
+    "too many cuts": Job(token_count, partitioner=mrlab.partitioners.ranges("dmt"), reducers=2),
+    "runaway": Job(token_count, conf={"mrlab.limit.pairs": 9}),
     "combiner": Job(token_count, total, combiner=lambda key, values: [(1, 1)]),
     "partition": Job(token_count, partitioner=lambda key, value, n: -1, reducers=2),
     "script": Job(mrlab.Script("python -c 1/0")),
