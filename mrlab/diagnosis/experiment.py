@@ -35,7 +35,7 @@ from mrlab.trials.trial import Conditions, Outcome, attempt, is_script, is_slow
 
 Symptom = Callable[[Outcome, Outcome], object]
 
-PLAIN = Conditions()
+PLAIN = Conditions(doubts_libraries=True)
 
 _NUDGE = 1e-11  # more than a float sum's error, and less than the tolerance
 _FLOAT_ERROR = 1e-5
@@ -56,7 +56,7 @@ class Experiment(Driver[Outcome]):
         self.job, self._source = job, source
         self.rng = random.Random(seed)
         self.records, self.is_whole = read_sample(source, Conf(job.conf), most, self.rng)
-        self.given = Conditions(reducers=job.reducers, passes=1)
+        self.given = PLAIN.but(reducers=job.reducers, passes=1)
         self._outcomes: dict[Conditions, Outcome] = {}
         mappers = (record.origin.splits[0].mapper for record in self.records)
         self.is_slow = is_slow(job) or any(map(is_script, mappers))

@@ -6,11 +6,10 @@ from mrlab.diagnosis import libraries
 from mrlab.diagnosis.experiment import PLAIN, Experiment, answers_differ
 from mrlab.diagnosis.findings import Example, Finding
 from mrlab.trials.key_history import COMBINED, MAPPED, compare_runs
-from mrlab.trials.trial import Outcome, attempt
+from mrlab.trials.trial import HASH_SEEDS, Outcome, attempt
 from mrlab.trials.wording import named, sentence
 
 _REPEATS = 24  # a coin lands the same way this often about once in ten million diagnoses
-_HASH_SEEDS = 4
 
 
 def find(experiment: Experiment) -> Finding | None:
@@ -26,7 +25,7 @@ def find(experiment: Experiment) -> Finding | None:
 
 
 def _has_settled(experiment: Experiment, first: Outcome) -> bool:
-    """Say whether only the first run in a process differs, as when a library remembers it."""
+    """Say whether other processes agree once each has had a run, as when a library remembers."""
     if first.drew or not libraries.suspects(experiment):
         return False
 
@@ -34,9 +33,13 @@ def _has_settled(experiment: Experiment, first: Outcome) -> bool:
         for scenario in experiment.scenarios.processes(first.conditions, count):
             yield experiment.attempt(experiment.records, scenario.conditions)
 
-    list(repeats(_HASH_SEEDS))  # so that each process has had its first run
-    later = experiment.attempt(experiment.records, first.conditions)
-    return not any(answers_differ(later, again) for again in repeats(_repeats(experiment, first)))
+    list(repeats(HASH_SEEDS))  # so that each process has had its first run
+    others = repeats(_repeats(experiment, first))
+    if first.calls_hash or first.makes_sets:  # then it may be this process that hashes otherwise
+        later = experiment.attempt(experiment.records, first.conditions)
+    else:
+        later = next(others)
+    return not any(answers_differ(later, again) for again in others)
 
 
 def _repeats(experiment: Experiment, first: Outcome) -> int:
@@ -44,7 +47,7 @@ def _repeats(experiment: Experiment, first: Outcome) -> int:
         return 1
     if first.is_small or first.drew:
         return _REPEATS
-    return _HASH_SEEDS if first.calls_hash or first.makes_sets else 2
+    return HASH_SEEDS if first.may_hash else 2
 
 
 def repeat_example(experiment: Experiment, example: Sequence[Outcome]) -> Finding | None:
@@ -87,6 +90,14 @@ def explain(experiment: Experiment, example: Example) -> Finding:
             "a process of its own."
         )
         fix = "Use a hash that never changes, such as mrlab.writables.hash_code(text)."
+    elif is_steady_here and first.may_hash:
+        titles = "one Python process", "another process"
+        cause = (
+            f"{who} uses a library that gives other results in every Python process, most likely "
+            "because it calls hash() on text or goes through a set. A notebook is one process, so "
+            "the job looks steady here. On a cluster, each task has a process of its own."
+        )
+        fix = "Sort what the library returns. For a hash, use mrlab.writables.hash_code(text)."
     else:
         cause = (
             f"{who} got the same input twice and gave two results, so it draws on something else, "

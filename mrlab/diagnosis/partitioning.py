@@ -158,7 +158,7 @@ def _unsteady(experiment: Experiment, example: Example) -> Finding:
     else:
         cause = (
             f"{who} gives another answer each time, so it draws on something besides the key, such "
-            "as random numbers, or hash() in a script. "
+            "as random numbers, or hash() in a script or a library. "
             f"A key's pairs are scattered over the reducers. {_PROMISE}"
         )
     summary = f"The key {brief(key)} does not always go to the same reducer."

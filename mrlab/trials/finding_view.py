@@ -191,7 +191,8 @@ class _Drawing:
         )
         lines = wrap(headline, (WIDTH - start - _MARGIN) / 1.08, 15)
         for row, line in enumerate(lines):
-            self.body.append(svg.text(start, 22 + 20 * row, line, size=15, bold=True))
+            drawn = svg.text(start, 22 + 20 * row, line, size=15, bold=True)
+            self.body.append(_NAME.sub(r'<tspan font-style="italic">\1</tspan>', drawn))
         self.y = 20 + 20 * len(lines)
 
     def margin(self, name: str, *, bold: bool = False) -> None:

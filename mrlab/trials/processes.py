@@ -10,12 +10,12 @@ from typing import Any
 
 from mrlab.engine.plan import Plan
 from mrlab.engine.runner import Runner, Work
-from mrlab.engine.tasks import run_map_task, run_reduce_task, shuffle
+from mrlab.engine.tasks import run_job
 from mrlab.errors import MRLabError
 from mrlab.inputs.base import Split
 from mrlab.isolation import Seeds
 from mrlab.job import Job, Run
-from mrlab.job.job import run_splits, running
+from mrlab.job.job import GivenSplits, run_splits, running
 from mrlab.runners.pool import Pool, one_worker
 from mrlab.runners.processes import ProcessRunner
 from mrlab.runners.serialization import SerializedJob
@@ -23,8 +23,6 @@ from mrlab.runners.worker import in_folder
 from mrlab.trace.segments import EMPTY
 from mrlab.trace.trace import MapTask
 from mrlab.trials.silence import silenced
-
-HASH_SEEDS = 4  # a worker is kept warm for each
 
 
 def run_with_hash_seed(job: Job, splits: Sequence[Split], runner: Runner, seed: int) -> Run:
@@ -35,7 +33,7 @@ def run_with_hash_seed(job: Job, splits: Sequence[Split], runner: Runner, seed: 
     packed = SerializedJob()
     arguments = packed.pack(sender), type(runner), [packed.pack_split(split) for split in splits]
     try:
-        with Pool(_worker(os.getpid(), seed % HASH_SEEDS + 1)) as pool:
+        with Pool(_worker(os.getpid(), seed)) as pool:
             result = pool.result(pool.start(_run_whole_job, *arguments), "a trial")
     except BaseException:
         _worker.cache_clear()  # the pool has killed it
@@ -64,15 +62,10 @@ def _run_whole_job(payload: bytes, kind: type[Runner], splits: list[bytes]) -> b
     job, error = SerializedJob.unpack(payload), None
     with silenced(), in_folder(job.folder):
         runner = job.prepare(kind)
-        tasks = [MapTask(number, job.loads(split)) for number, split in enumerate(splits)]
         try:
-            done = runner.run(run_map_task, tasks)
-            runner.run(run_reduce_task, shuffle(done, runner.plan.reducers))
+            run_job(GivenSplits(list(map(job.loads, splits))), None, runner)
         except MRLabError as failure:
             error = failure
-        finally:
-            if runner.limits.older_passes:
-                runner.limits.older_passes.resume()
         for task in runner.trace.map_tasks:  # the driver has these already
             task.split, task.records = None, EMPTY
         return job.dumps((runner.trace.map_tasks, runner.trace.reduce_tasks, error))

@@ -28,6 +28,7 @@ from mrlab.trials.silence import silenced
 from mrlab.trials.stages import Filter, PartingRunner, Reordered, Tap, ValueOrder
 
 HAS_PROCESSES = sys.platform != "emscripten"
+HASH_SEEDS = 4  # a worker is kept warm for each
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Conditions:
     passes: int = 0  # of the combiner
     order: int = 0  # of the values whose keys tie; 0 is as they were emitted
     process: int = 0  # each has its own random numbers and its own hashes of text; 0 is this one
+    doubts_libraries: bool = False  # whether an installed one is taken to hash text, as it may
     # For experiments that no cluster makes:
     through: Filter | None = None  # sees each pair on its way out of the mapper
     shared: bool = False  # whether the tasks have one set of globals among them
@@ -72,6 +74,12 @@ class Outcome:
     calls_hash: bool = False
     makes_sets: bool = False
     libraries: set[str] = field(default_factory=set)
+
+    @property
+    def may_hash(self) -> bool:
+        """Whether the job may give another answer where text hashes differently."""
+        is_in_doubt = self.conditions.doubts_libraries and self.libraries - sys.stdlib_module_names
+        return bool(self.calls_hash or self.makes_sets or is_in_doubt)
 
     @property
     def drew(self) -> bool:
@@ -197,11 +205,12 @@ class _Step:
         kind = PartingRunner if conditions.order else Runner
         runner = _SharingRunner(plan) if conditions.shared else kind(plan)
         runner.seeds, runner.shows_progress = seeds, False
-        if conditions.process and HAS_PROCESSES and (code.calls_hash or code.makes_sets):
+        if conditions.process and HAS_PROCESSES and outcome.may_hash:
             from mrlab.trials.processes import run_with_hash_seed
 
             with suppress(JobError):  # it holds something that cannot leave this process
-                return run_with_hash_seed(job, splits, runner, conditions.process)
+                hash_seed = conditions.process % HASH_SEEDS + 1
+                return run_with_hash_seed(job, splits, runner, hash_seed)
         if code.calls_hash:
             code.builtins["hash"] = partial(salted_hash, conditions.process)
         runner.code = code
