@@ -155,6 +155,14 @@ def test_a_misspelt_function_is_named_and_an_earlier_one_is_not_judged(screen, s
         assert "which no cell has defined" in screen.answer(LETTERS, misspelt)
 
 
+def test_a_job_that_an_earlier_run_of_the_cell_left_is_not_judged(screen):
+    in_two_steps = LETTERS.solution.replace("job = ", "first = ")
+    in_two_steps = in_two_steps.replace("job.run", "job = mrlab.Chain(first)\njob.run")
+    assert screen.answer(LETTERS, in_two_steps).startswith("Correct")
+    misspelt = in_two_steps.replace("first = ", "frist = ")
+    assert "uses `first`, which is left from an earlier run" in screen.answer(LETTERS, misspelt)
+
+
 def test_a_function_may_come_from_another_cell_but_not_from_an_earlier_run(screen):
     borrowing = LETTERS.solution.replace("mapper, reducer", "mapper, add_up")
     own = "def add_up(key, counts):\n    yield key, sum(counts)\n"

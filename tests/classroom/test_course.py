@@ -6,7 +6,7 @@ import json
 import re
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pytest
 
@@ -112,6 +112,18 @@ def test_each_hint_is_given_to_a_listed_answer(path):
     given = set(map(hint_in, said(path)["answers"].values()))
     every = [hint for *hints, _ in said(path)["hints"].values() for hint in hints]
     assert [hint for hint in every if hint not in given] == []
+
+
+@each_notebook
+def test_each_hint_keeps_silent_about_several_other_mistakes(path):
+    given = defaultdict(list)
+    for at, answer in enumerate(listed_answers(path.stem)):
+        if answer["kind"] == "wrong":
+            given[answer["exercise"]].append(hint_in(said(path)["answers"][str(at)]))
+    for name, (*hints, _) in said(path)["hints"].items():
+        for hint in hints:
+            others = [each for each in given[name] if each != hint]
+            assert len(others) >= 3, f"List more wrong answers to {name} that do not get: {hint}"
 
 
 @each_notebook

@@ -18,6 +18,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from mrlab.classroom.exercises.names import assigned_names, defined_functions, used_names
@@ -34,7 +35,7 @@ def fingerprint(source: str) -> str:
 
 
 class Borrowed(NamedTuple):
-    """A function or class that an answer cell uses, but does not define."""
+    """A function, or a value of its own earlier run, that an answer cell uses but does not set."""
 
     value: Any  # None if nothing has defined it
     is_from_same_cell: bool
@@ -130,11 +131,20 @@ class Notebook:
             used = used_names(code)
             run.unused = [name for name in defined_functions(code) if name not in used]
             for name in sorted(used - assigned_names(code) - set(vars(builtins))):
-                value = self.names.get(name)
-                is_given = name in self._setup and self._setup[name] is value
-                if name not in self.names or (callable(value) and not is_given):
-                    run.borrowed[name] = Borrowed(value, self._answer_that_set.get(name) == title)
+                if borrowed := self._borrowed(name, title):
+                    run.borrowed[name] = borrowed
         self.answers[title] = run
+
+    def _borrowed(self, name: str, title: str) -> Borrowed | None:
+        """Describe a name that an answer uses but does not define, unless it is surely meant."""
+        is_from_same_cell = self._answer_that_set.get(name) == title
+        if name not in self.names:
+            return Borrowed(None, is_from_same_cell)
+        value = self.names[name]
+        is_given = name in self._setup and self._setup[name] is value
+        if is_given or isinstance(value, ModuleType):
+            return None
+        return Borrowed(value, is_from_same_cell) if callable(value) or is_from_same_cell else None
 
     def _run_setup(self, line: str, cell: str) -> None:
         __tracebackhide__ = True

@@ -1,4 +1,4 @@
-"""Find an answer that leans on a function which another run of a cell has left in the kernel.
+"""Find an answer that leans on something which another run of a cell has left in the kernel.
 
 Many answers call their functions `mapper` and `reducer`. So after `def maper`, `Job(mapper)` does
 not fail: it takes some earlier mapper. Using an earlier cell's function on purpose is fine.
