@@ -122,6 +122,8 @@ NOT_MARKED = {  # each submission, and words of the reason
     "then another.py": (JOB + WRONG, "`job` in then another.py would earn 0%; an earlier `job`"),
     "two tries.py": (WRONG.replace("job =", "a =") + JOB.replace("job =", "b ="), "not clear"),
     "two classes.py": (MRJOB + MRJOB.replace(".lower()", ""), "an earlier `Count`"),
+    "renamed too": ({"a.py": WRONG, "b.py.txt": JOB}, "b.py would earn 100%"),
+    "typed too": ({"a.py": WRONG, "onlinetext.html": f"<pre>{JOB}</pre>"}, "typed into the form"),
     "steps.py": (WRONG + "second = mrlab.Job(reducer=reducer)", "not clear which"),
     "guessed.py": (WRONG.split("job =")[0].replace("mapper", "mapit"), "taken for the mapper"),
     "own signature.py": ("def mapper(): pass\ndef reducer(): pass", "do not make a job"),

@@ -26,6 +26,8 @@ _CLUTTER = (
     "venv",
 )
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar(-\d+| \(\d+\))?\.(gz|bz2|xz)|7z|rar)$", re.IGNORECASE)
+# Added to get a file past an upload form, or by a browser that saved it.
+_ADDED_SUFFIX = re.compile(r"((?<=\.py)|(?<=\.java)|(?<=\.ipynb))\.(txt|json)$", re.IGNORECASE)
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError)
 _DEEPEST = 3  # archives inside archives
 _MOST_FOLDERS = 50  # in one path
@@ -70,6 +72,11 @@ def bare_name(path: Path) -> str:
     if path.is_dir():
         return path.name
     return _ARCHIVE.sub("", path.name) if is_archive(path) else path.stem
+
+
+def real_name(path: Path) -> str:
+    """Return a file's name as its author meant it: `wc.py` for `wc.py.txt`."""
+    return _ADDED_SUFFIX.sub("", path.name)
 
 
 def entries(folder: Path) -> list[Path]:
@@ -179,7 +186,7 @@ def _open(file: Path) -> IO[bytes]:
 def _write(opener: Callable[[], IO[bytes]], target: Path, allowance: Allowance) -> None:
     allowance.use(files=1)
     target.parent.mkdir(parents=True, exist_ok=True)
-    target = unused(target)
+    target = unused(target.with_name(real_name(target)))
     with opener() as source, target.open("xb") as written:
         while chunk := source.read(_CHUNK):
             allowance.use(size=len(chunk))

@@ -28,13 +28,14 @@ _RECEIPT_FILE = re.compile(r"Original filename: (.+)\n\s*Filename: (.+)")
 _NO_TEXT = "There is no student submission text data"
 
 _COPY_NUMBER = re.compile(r"(-\d\d?| ?\(\d\d?\))$")  # added by Canvas, or by a browser
-# Added to get a file past an upload form, or by a browser that saved it.
-_ADDED_SUFFIX = re.compile(r"((?<=\.py)|(?<=\.java)|(?<=\.ipynb))\.(txt|json)$", re.IGNORECASE)
 _STRAY_NAME = re.compile(r"(read.?me|index|manifest|licen[cs]e)$|.*receipt", re.IGNORECASE)
 _TABLES = (".csv", ".tsv", ".xls", ".xlsx", ".ods", ".json", ".xml", ".yml", ".yaml", ".log")
 _NOTES = (".txt", ".md", ".html", ".htm")
+_TYPED = ("onlinetext.html", "text.html")  # what was typed into Moodle's form, or Canvas's
 _PROGRAMS = (".py", ".ipynb", ".java", ".jar")
-_CODE = re.compile(rb"(?m)^\s*(def \w+\(|import \w|from \S+ import |public class )|>(def|import)<")
+_CODE = re.compile(
+    rb"(?m)(^|>)\s*(def \w+\(|import \w|from \S+ import |public class )|>(def|import)<"
+)
 
 
 @dataclass(eq=False)
@@ -58,10 +59,14 @@ class Submission:
         allowance = Allowance(SUBMISSION_MEGABYTES, SUBMISSION_FILES)
         try:
             for name, path in self.files:
-                archives.copy(path, folder / _ADDED_SUFFIX.sub("", name), allowance)
+                archives.copy(path, folder / name, allowance)
         except InputError as error:
             return [str(error)]
-        return list(archives.unpack_all(folder, allowance))
+        problems = list(archives.unpack_all(folder, allowance))
+        typed = (folder / name for name in _TYPED)
+        if any(file.is_file() and _CODE.search(file.read_bytes()) for file in typed):
+            problems.append("Code was typed into the form, and was not run.")
+        return problems
 
 
 @dataclass
@@ -212,7 +217,7 @@ def _plain(paths: Sequence[Path]) -> list[Submission]:
 def _is_program(path: Path) -> bool:
     if path.is_dir() or archives.is_archive(path):
         return True
-    return _ADDED_SUFFIX.sub("", path.name).lower().endswith(_PROGRAMS)
+    return archives.real_name(path).lower().endswith(_PROGRAMS)
 
 
 def _is_stray(path: Path) -> bool:
