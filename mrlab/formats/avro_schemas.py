@@ -1,7 +1,9 @@
 """Python values as Avro data and back, and the schemas that say how."""
 
 import dataclasses
+import typing
 from collections.abc import Callable
+from functools import partial
 from itertools import filterfalse
 from typing import Any
 
@@ -97,7 +99,7 @@ def _define(shape: Shape, defined: dict[Shape, str]) -> str:
 def from_avro(schema: Any, wanted: Any, named: dict[str, Any], is_key: bool) -> Convert | None:
     """Return a function from Avro's data to Python's values, or None if they are the same.
 
-    A record becomes the `wanted` dataclass; without one a dict, or in a key a named tuple.
+    A record becomes the `wanted` class; without one a dict, or in a key a named tuple.
     """
     wanted = without_none(wanted)
     if isinstance(schema, list):
@@ -132,6 +134,11 @@ def _record_from_avro(
         layout = layout_of(wanted)
         types = {name: kind for name, kind in zip(layout.names, layout.types) if name in schemas}
         build = builder(wanted, list(types))
+    elif hasattr(wanted, "_fields"):  # a named tuple
+        _check_new_fields(wanted, schemas)
+        hints = typing.get_type_hints(wanted)
+        types = {name: hints.get(name, Any) for name in wanted._fields if name in schemas}
+        build = partial(_by_name, wanted, list(types))
     elif schema["name"].startswith(_TUPLE) or wanted is tuple:
         build = tuple
     elif is_key:
@@ -144,12 +151,23 @@ def _record_from_avro(
 
 
 def _check_new_fields(cls: Any, stored: dict[str, Any]) -> None:
-    for field in dataclasses.fields(cls):
-        has_default = not (field.default is field.default_factory is dataclasses.MISSING)
-        if field.init and field.name not in stored and not has_default:
-            raise InputError(
-                f"it has no field {field.name!r}, and {cls.__name__} has no default for it"
-            )
+    for name in _required_fields(cls):
+        if name not in stored:
+            raise InputError(f"it has no field {name!r}, and {cls.__name__} has no default for it")
+
+
+def _required_fields(cls: Any) -> list[str]:
+    if not is_record(cls):
+        return [name for name in cls._fields if name not in cls._field_defaults]
+    return [
+        field.name
+        for field in dataclasses.fields(cls)
+        if field.init and field.default is field.default_factory is dataclasses.MISSING
+    ]
+
+
+def _by_name(cls: Any, names: list[str], values: list[Any]) -> Any:
+    return cls(**dict(zip(names, values)))
 
 
 def check_finite(schema: Any, named: dict[str, Any]) -> None:

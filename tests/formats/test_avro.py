@@ -1,5 +1,6 @@
 import io
 import json
+from collections import namedtuple
 from dataclasses import dataclass, make_dataclass
 
 import cramjam
@@ -83,6 +84,12 @@ def test_a_changed_class_adds_and_drops_fields(quotes):
     assert records(inputs.avro(quotes, value=changed)) == [("k", changed(9.5, "USD"))]
 
 
+def test_a_named_tuple_is_filled_by_name(quotes):
+    changed = namedtuple("NewQuote", ["price", "currency"], defaults=["USD"])
+    [(_, quote)] = records(inputs.avro(quotes, value=changed))
+    assert (type(quote), quote) == (changed, (9.5, "USD"))
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [
@@ -91,6 +98,7 @@ def test_a_changed_class_adds_and_drops_fields(quotes):
         ({"schema": {"type": "record"}}, "not an Avro schema"),
         ({"value": make_dataclass("Quote", [("volume", int)])}, "no field 'volume'"),
         ({"value": make_dataclass("Quote", [("price", int)])}, "double where int is wanted"),
+        ({"value": namedtuple("Quote", ["volume"])}, "no field 'volume'"),
         ({"key": Quote}, "string where Quote is wanted"),
     ],
 )
