@@ -6,7 +6,7 @@ These mirror Hadoop's InputFormat, InputSplit and RecordReader.
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -73,6 +73,8 @@ class Split(ABC):
     path: Path | None = None
     start: int = 0
     mapper: Any = None  # replaces the job's mapper, when each input has its own
+    upstream: Any = field(default=None, repr=False)  # the Run whose output it is part of, if any
+    first: int = 0  # the position of its first record in that output, or in a list
 
     @abstractmethod
     def read(self) -> Records:

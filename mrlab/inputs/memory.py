@@ -49,11 +49,9 @@ class Columns(Records):
 
 @dataclass(frozen=True, kw_only=True)
 class MemorySplit(Split):
-    """A run of records from a list. `first` is the position of its first record in that list."""
+    """A run of records from a list."""
 
     records: Columns = field(repr=False)
-    first: int
-    upstream: Any = field(default=None, repr=False)  # the Run whose output the list is, if any
 
     def read(self) -> Records:
         return self.records

@@ -81,7 +81,7 @@ class Lineage:
             lineages.append(self if run is self.run else self._earlier(run, wanted[run]))
             for number, records in lineages[-1].trail.records.items():
                 split = run.trace.map_tasks[number].split
-                if getattr(split, "upstream", None):
+                if split.upstream:
                     wanted[split.upstream].update(split.first + record for record in records)
         return lineages[::-1]
 
@@ -91,7 +91,7 @@ class Lineage:
         sources = []
         for lineage in self.history:
             tasks = lineage.run.trace.map_tasks
-            tasks = [task for task in tasks if not getattr(task.split, "upstream", None)]
+            tasks = [task for task in tasks if not task.split.upstream]
             sources += lineage._records(tasks)
         return sources
 

@@ -16,7 +16,7 @@ from mrlab.job.lineage import Lineage
 from mrlab.trace.counters import Counters
 from mrlab.trace.lineage import backward_from_group, backward_from_key
 from mrlab.trace.table import table
-from mrlab.trace.trace import Trace
+from mrlab.trace.trace import MapTask, ReduceTask, Trace
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,12 +65,12 @@ class Run:
         return outputs
 
     @property
-    def map_tasks(self) -> list[Any]:
+    def map_tasks(self) -> list[MapTask]:
         """The map tasks, in Hadoop's numbering. Each has a `number`, `split` and `counters`."""
         return list(self.trace.map_tasks)
 
     @property
-    def reduce_tasks(self) -> list[Any]:
+    def reduce_tasks(self) -> list[ReduceTask]:
         """The reduce tasks. Each has a `number` and `counters`."""
         return list(self.trace.reduce_tasks)
 
@@ -114,7 +114,7 @@ class Run:
     @cached_property
     def earlier(self) -> list["Run"]:
         """The runs whose output this one read."""
-        upstream = (getattr(task.split, "upstream", None) for task in self.trace.map_tasks)
+        upstream = (task.split.upstream for task in self.trace.map_tasks)
         return list(dict.fromkeys(run for run in upstream if run is not None))
 
     @property

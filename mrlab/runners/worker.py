@@ -196,7 +196,8 @@ class TaskReport:
     def deliver(self, trace: Trace, task: Any, segments: Sequence[Any]) -> "TaskReport":
         """Take a task's place in the trace, print what it printed, and raise what it raised."""
         self.split, self.segments = getattr(task, "split", None), segments
-        (trace.map_tasks if self.kind == "map" else trace.reduce_tasks).append(self)
+        tasks: list[Any] = trace.map_tasks if self.kind == "map" else trace.reduce_tasks
+        tasks.append(self)
         for text, stream in zip(self.printed, (sys.stdout, sys.stderr)):
             if text:
                 stream.write(text)

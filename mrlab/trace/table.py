@@ -99,8 +99,13 @@ def _combine(trace: Trace, trail: TraceSlice | None) -> Iterator[Block]:
     for task in trace.map_tasks:
         spill_numbers = {spill: number for number, spill in enumerate(task.spills)}
         for step in task.combines:
-            fixed = {"task": task.number, "partition": step.partition, "pass": step.number}
-            fixed["spill"] = spill_numbers.get(step.spill, "merge")
+            spill = "merge" if step.spill is None else spill_numbers[step.spill]
+            fixed = {
+                "task": task.number,
+                "partition": step.partition,
+                "pass": step.number,
+                "spill": spill,
+            }
             yield _columns(step.output), fixed, trail.combined.get(step, ()) if trail else None
 
 

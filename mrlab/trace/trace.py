@@ -1,7 +1,7 @@
 """What the tasks leave behind. Views, counters and checks read it; the engine never draws."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -170,8 +170,8 @@ class Trace:
 
     plan: JobPlan
     runner: str = "kernel"
-    map_tasks: list[Any] = field(default_factory=list)
-    reduce_tasks: list[Any] = field(default_factory=list)
+    map_tasks: list[MapTask] = field(default_factory=list)
+    reduce_tasks: list[ReduceTask] = field(default_factory=list)
     complete: bool = False
     remarks: list[str] = field(default_factory=list)  # from a system that ran the job itself
 
@@ -194,12 +194,12 @@ class Trace:
             raise JobError(f"This run failed, so it has no whole result to be {action}.")
 
     @property
-    def tasks(self) -> list[Any]:
+    def tasks(self) -> list[MapTask | ReduceTask]:
         """The map tasks, and then the reduce tasks."""
-        return self.map_tasks + self.reduce_tasks
+        return [*self.map_tasks, *self.reduce_tasks]
 
     @property
-    def writers(self) -> list[Any]:
+    def writers(self) -> Sequence[MapTask | ReduceTask]:
         """The tasks that write the result: the reducers, or else the mappers."""
         return self.reduce_tasks if self.plan.reducers else self.map_tasks
 

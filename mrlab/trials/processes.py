@@ -20,7 +20,6 @@ from mrlab.runners.pool import Pool, one_worker
 from mrlab.runners.processes import ProcessRunner
 from mrlab.runners.serialization import SerializedJob
 from mrlab.runners.worker import in_folder
-from mrlab.trace.segments import EMPTY
 from mrlab.trace.trace import MapTask
 from mrlab.trials.silence import silenced
 
@@ -67,7 +66,7 @@ def _run_whole_job(payload: bytes, kind: type[Runner], splits: list[bytes]) -> b
         except MRLabError as failure:
             error = failure
         for task in runner.trace.map_tasks:  # the driver has these already
-            task.split, task.records = None, EMPTY
+            del task.split, task.records
         return job.dumps((runner.trace.map_tasks, runner.trace.reduce_tasks, error))
 
 

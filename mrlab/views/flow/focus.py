@@ -11,7 +11,7 @@ from mrlab.trace import lineage
 from mrlab.trace.calls import Call, failed_call
 from mrlab.trace.lineage import TraceSlice
 from mrlab.trace.reading import changes_keys, group_key, map_keys
-from mrlab.trace.trace import Trace
+from mrlab.trace.trace import MapTask, Trace
 from mrlab.views.labels import exact, label
 
 _ACCENT = re.compile("[\u0300-\u036f]")  # as a character of its own, after its letter
@@ -102,7 +102,7 @@ def result_focus(trace: Trace, number: int, position: int) -> Focus:
     cause = task.output.cause(position)
     if cause is None:
         return TaskFocus(number, position)
-    if not trace.plan.reducers:
+    if isinstance(task, MapTask):
         return RecordFocus(number, cause)
     return KeyFocus(group_key(task.groups, cause))
 
