@@ -9,6 +9,7 @@ from IPython.display import publish_display_data
 
 from mrlab.datasets import shipped
 from mrlab.java.toolchain import JavaMissing, find_toolchain
+from mrlab.views.stored import call_of, replay
 
 _TAG = "needs-java"
 _SKIPPED = "Skipped, since this computer cannot run Java jobs. This output is from an earlier run."
@@ -41,16 +42,10 @@ def _skip_java_cell(lines: list[str]) -> list[str]:
     code = "".join(lines).strip()
     if code not in _stored:
         return lines
-    return [f"__import__('sys').modules[{__name__!r}].show_stored({code!r})\n"]
+    return call_of(show_stored, code)
 
 
 def show_stored(code: str) -> None:
     """Show what a cell showed when the lesson was made."""
     print(_SKIPPED)
-    for output in _stored[code]:
-        if output.output_type == "stream":
-            print(output.text, end="")
-        elif output.output_type == "error":
-            print(*output.traceback, sep="\n")
-        elif output.data:
-            publish_display_data(output.data, output.metadata)  # type: ignore[no-untyped-call]
+    replay(_stored[code], publish_display_data)

@@ -10,6 +10,7 @@ from typing import Any
 
 from mrlab.errors import MRLabError
 from mrlab.publish.output_cap import OutputCap, shortened
+from mrlab.views.stored import call_of, replay
 
 NOTICE = (
     "This cell needs a real machine, so it cannot run in a browser. "
@@ -86,20 +87,14 @@ class DownloadOnImport:
 def show_saved_output() -> None:
     publish = _shell().display_pub.publish
     publish({"text/markdown": f"> {NOTICE}", "text/plain": NOTICE})
-    for output in json.loads(_saved_run()["outputs"]):
-        if output["output_type"] == "stream":
-            print(output["text"], end="")
-        elif output["output_type"] == "error":
-            print("\n".join(output["traceback"]), end="")
-        elif output["data"]:
-            publish(output["data"], output["metadata"])
+    replay(json.loads(_saved_run()["outputs"]), publish)
 
 
 def _skip_machine_cell(lines: list[str]) -> list[str]:
     """Replace a cell that needs a real machine. Once it is edited, it runs like any other."""
     saved_words = _saved_run().get("source", "").split()
     if saved_words and saved_words == "".join(lines).split():
-        return [f"__import__('sys').modules[{__name__!r}].show_saved_output()\n"]
+        return call_of(show_saved_output)
     return lines
 
 
