@@ -28,6 +28,7 @@ class Outcome:
     printed: str = ""  # the end of it
     status: int = 0
     failure: Sequence[Thrown] = ()  # what main threw, then its cause, and so on
+    is_crowded: bool = False  # whether this and earlier drivers have left much of the heap in use
 
     @property
     def ran_out_of_memory(self) -> bool:
@@ -80,6 +81,7 @@ def run_driver(
         listener.close()
     outcome = listener.outcome
     outcome.status, outcome.failure = result["status"], read_thrown(result.get("failure"))
+    outcome.is_crowded = result["isCrowded"]
     return outcome
 
 

@@ -108,7 +108,7 @@ class Launcher:
             self._remember(request, outcome)
             execution = Execution(program, request, settings, staged, workspace.copies, outcome)
             execution.keep_files(workspace.output, jvm.scratch)
-            if outcome.ran_out_of_memory:  # the student's classes may still hold all of it
+            if outcome.ran_out_of_memory or outcome.is_crowded:  # the next run gets a new one
                 jvm.stop()
             return execution
 

@@ -55,7 +55,7 @@ def _type_mismatch(evidence: Evidence) -> Explanation | None:
     for method in uncalled_methods(evidence.program, mapper):
         if method.meant == "map":
             cause = f"{method.summary} {method.cause}"
-            return Explanation(cause, method.fix, "type_mismatch", summary)
+            return Explanation(cause, method.fix, "signature", summary)
     if mapper is None:
         cause = "The driver sets no mapper, so Hadoop's own passes on each offset and line."
         return Explanation(cause, "Call job.setMapperClass(...).", "type_mismatch", summary)

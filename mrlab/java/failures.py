@@ -40,6 +40,13 @@ class JavaTaskError(TaskError):
     """A task or a driver threw an exception. `explanation` says why, if mrlab knows."""
 
     explanation: Explanation | None = None
+    what_happened = ""  # the message without its explanation
+
+    def leave_trap_unexplained(self) -> None:
+        """If the explanation is that of a Trap, take it out of the message."""
+        if self.explanation and self.explanation.kind:
+            self.problem = self.what_happened
+            self.args = (self.what_happened,)
 
 
 class JavaLimitError(JavaTaskError, LimitError):
@@ -158,10 +165,11 @@ def _task_error(lines: list[str], evidence: Evidence, role: str) -> JavaTaskErro
             "Does it have a loop that never ends? If the input is just large, use the command "
             f"`mrlab java`, which records nothing, or raise conf[{PAIRS_SETTING!r}]."
         )
+    what_happened = "\n  ".join(lines)
     if explained:
         lines = [*lines, *filter(None, [explained.cause, explained.fix])]
     error = (JavaLimitError if thrown.name in _RUNAWAYS else JavaTaskError)("\n  ".join(lines))
-    error.stage, error.explanation = role, explained
+    error.stage, error.explanation, error.what_happened = role, explained, what_happened
     return error
 
 

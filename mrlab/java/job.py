@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -18,6 +18,8 @@ from mrlab.inputs.files import Files
 from mrlab.inputs.memory import BLOCK_SIZE
 from mrlab.java.driver import SILENCE, Console
 from mrlab.java.execution import Execution, Launcher
+from mrlab.java.failures import CannotRun, JavaTaskError
+from mrlab.java.held_values import most_held
 from mrlab.java.program import Program, check_source, library_paths, settings_in
 from mrlab.java.recording import Outline
 from mrlab.java.request import Request
@@ -89,6 +91,7 @@ class JavaJob(SystemJob):
     launcher: Launcher
     request: Request
     settings: Mapping[str, Any] = field(default_factory=dict)
+    report_held: Callable[[int], None] | None = None  # see counting_held_values
 
     def replace(self, **changes: Any) -> Self:
         """Return a copy with other `reducers`, `combiner`, `partitioner`, `conf` or `args`.
@@ -168,7 +171,23 @@ class JavaJob(SystemJob):
         return as_input(source).splits(mappers, Conf(self.settings))
 
     def run_splits(self, splits: Sequence[Split], choices: Choices) -> Run:
-        return self.chosen(choices).execute(splits, SILENCE).result(self)
+        execution = self.chosen(choices).execute(splits, SILENCE)
+        if self.report_held:
+            if error := execution.error():
+                raise CannotRun(f"mrlab could not watch the reducer's variables. {error}")
+            self.report_held(max(map(most_held, execution.outcome.jobs)))
+        try:
+            return execution.result(self)
+        except JavaTaskError as error:
+            error.leave_trap_unexplained()  # whoever makes a trial asks for its traps too
+            raise
+
+    def counting_held_values(self, report: Callable[[int], None]) -> Self:
+        watched = self.varied(watch_variables=True, statics=static_fields(self.launcher.program()))
+        return dataclasses.replace(watched, report_held=report)
+
+    def with_reversed_shuffle(self) -> Self:
+        return self.varied(reversed_shuffle=True)
 
     def chosen(self, choices: Choices) -> Self:
         """Return this job as a cluster that makes these choices would run it."""

@@ -5,6 +5,7 @@ import pytest
 import mrlab
 from mrlab.errors import LimitError, TaskError, UnavailableError
 from mrlab.java import CompileError, JavaMissing, toolchain
+from mrlab.java.jvm import shared_jvm
 from mrlab.trials.timeout import OutOfTime, TimeLimit
 from tests.java.programs import COUNTS, JOBS, LINES, count, needs_java, word_key, write_count
 
@@ -142,6 +143,16 @@ def test_a_runaway_costs_only_its_own_run(tmp_path):
     with pytest.raises(OutOfTime), TimeLimit(0.5):
         spins.run(LINES)
     assert dict(count(tmp_path).run(LINES).output) == COUNTS
+
+
+def test_what_earlier_drivers_hold_does_not_fail_a_later_run(tmp_path, monkeypatch):
+    monkeypatch.setenv("MRLAB_JAVA_MEGABYTES", "624")  # as in marking
+    with shared_jvm() as jvm:
+        jvm.stop()
+    job = count(tmp_path, members="static byte[] table;", driver="table = new byte[80 << 20];")
+    assert all(dict(job.run(LINES).output) == COUNTS for _ in range(8))
+    with shared_jvm() as jvm:
+        jvm.stop()
 
 
 def test_one_message_names_all_that_is_missing(monkeypatch):

@@ -98,6 +98,7 @@ def test_a_mistake_is_named_with_a_small_input(tmp_path, name):
     assert 1 <= len(finding.inputs) <= 3
     assert finding.summary in " ".join(report.picture().text.split())
     assert "mrlab." not in finding.fix
+    assert " ".join(report.picture().text.split()).count(" ".join(finding.fix.split())) == 1
 
 
 @pytest.mark.parametrize("name", RIGHT)

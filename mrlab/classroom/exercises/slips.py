@@ -16,14 +16,17 @@ from typing import Any
 
 from mrlab.classroom.exercises.cases import Case
 from mrlab.classroom.exercises.comparison import as_number
+from mrlab.classroom.exercises.traps import hint_on, traps_behind
 from mrlab.engine.stages import METHODS
-from mrlab.errors import brief
+from mrlab.errors import LimitError, MRLabError, brief
 from mrlab.job import Chain, Job, Loop, Run
 from mrlab.job.chains import jobs_in
 from mrlab.student_code import is_student_file
 from mrlab.systems import Program, SystemJob
 from mrlab.trials.key_history import identity
-from mrlab.trials.timeout import OutOfTime
+from mrlab.trials.timeout import OutOfTime, TimeLimit
+
+_TRAP_SECONDS = 20  # for all the runs that look for a system's traps
 
 # mrlab calls these methods of a student's class for what they return.
 _METHODS_WITH_RESULTS = {"partition", "sort_key", "hash_code", "read"}
@@ -40,7 +43,7 @@ class Slip:
 def find_slip(case: Case, *, may_quote: bool) -> Slip | None:
     """Return the slip behind a wrong case. Only if `may_quote` can the hint hold any data."""
     if isinstance(case.driver, SystemJob):  # its functions are not Python's
-        return None
+        return _trap(case, case.driver, may_quote)
     with suppress(OutOfTime):
         functions = _watch(case)
         return (
@@ -51,6 +54,16 @@ def find_slip(case: Case, *, may_quote: bool) -> Slip | None:
             or _text_in_shuffle(case, may_quote)
             or _early_yield(case)
         )
+    return None
+
+
+def _trap(case: Case, job: SystemJob, may_quote: bool) -> Slip | None:
+    if isinstance(case.outcome.error, LimitError):  # it would only run away again
+        return None
+    with suppress(OutOfTime, MRLabError), TimeLimit(_TRAP_SECONDS):
+        if traps := traps_behind(case, job):
+            hints = (hint_on(trap, case, may_quote=may_quote) for trap in traps)
+            return Slip(traps[0].kind, " ".join(hints))
     return None
 
 

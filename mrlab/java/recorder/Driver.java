@@ -37,7 +37,7 @@ class Driver {
     transient int jobs; // how many it has submitted
     transient ClassLoader loader;
     final transient Map<File, File> located = new ConcurrentHashMap<>(); // see Guard.locate
-    private final transient CompletableFuture<Object> end = new CompletableFuture<>();
+    private final transient CompletableFuture<Map<String, Object>> end = new CompletableFuture<>();
 
     static void loadHadoop() {
         String user = System.getProperty("user.name");
@@ -58,10 +58,21 @@ class Driver {
         thread.setContextClassLoader(loader);
         thread.setUncaughtExceptionHandler((ended, error) -> end.completeExceptionally(error));
         thread.start();
-        Object result = end.get();
+        Map<String, Object> result = new HashMap<>(end.get());
+        result.put("isCrowded", isCrowded());
         System.out.flush();
         System.err.flush();
         return result;
+    }
+
+    /** A driver that has called System.exit stays parked, with all that it holds. That adds up. */
+    private static boolean isCrowded() {
+        Runtime heap = Runtime.getRuntime();
+        if (heap.totalMemory() - heap.freeMemory() < 0.6 * heap.maxMemory()) {
+            return false;
+        }
+        System.gc();
+        return heap.totalMemory() - heap.freeMemory() > 0.2 * heap.maxMemory();
     }
 
     /** Each loader makes the student's classes anew, so each has its own static fields. */

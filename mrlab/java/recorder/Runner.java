@@ -16,7 +16,8 @@ import org.apache.hadoop.util.StringUtils;
 
 /** Stands where a cluster would. A job has finished by the time that submitting it returns. */
 public class Runner extends LocalJobRunner {
-    private final Map<JobID, JobRecord> jobs = new ConcurrentHashMap<>();
+    private final Map<JobID, JobStatus> statuses = new ConcurrentHashMap<>();
+    private final Map<JobID, Counters> counters = new ConcurrentHashMap<>();
 
     /** Hadoop asks this first, so no job reaches a real cluster, whatever its settings say. */
     public static class Provider extends ClientProtocolProvider {
@@ -61,8 +62,9 @@ public class Runner extends LocalJobRunner {
             conf.addResource(new Path(folder, "job.xml"));
             conf.setCredentials(credentials);
             JobRecord job = new JobRecord(id, conf, new Path(folder));
-            jobs.put(id, job);
             job.run();
+            statuses.put(id, job.status);
+            counters.put(id, new Counters(job.counters));
             Server.send("job", job);
         }
         if (id.getId() == Driver.current.onlyJob) {
@@ -73,12 +75,12 @@ public class Runner extends LocalJobRunner {
 
     @Override
     public JobStatus getJobStatus(JobID id) {
-        return jobs.containsKey(id) ? jobs.get(id).status : null;
+        return statuses.get(id);
     }
 
     @Override
     public Counters getJobCounters(JobID id) {
-        return new Counters(jobs.get(id).counters);
+        return counters.get(id);
     }
 
     @Override
