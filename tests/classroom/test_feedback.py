@@ -14,6 +14,7 @@ import mrlab
 from mrlab import Chain, Job
 from mrlab.classroom import Budget, Exercise
 from mrlab.classroom.exercises.comparison import Comparison
+from mrlab.classroom.exercises.grader import Grader
 from mrlab.errors import JobError, UnavailableError
 from mrlab.trials import trial
 from tests.classroom.test_exercise import COUNT, LINES, counts, means, said, some_lines, words
@@ -352,3 +353,22 @@ def test_a_verdict_as_html_keeps_text_as_text():
     for job in COUNT, Job(p.words), Job(p.marks):
         assert not re.search("<(script|i>Tags|img|svg)", exercise.judge(job).html())
     assert "(&lt;script&gt;, 2)" in exercise.judge(Job(p.words)).html()
+
+
+def test_an_answer_that_ran_away_is_neither_run_again_nor_traced(monkeypatch):
+    runs = []
+    attempt = Grader.attempt
+
+    def counted(grader, *arguments):
+        runs.append(arguments)
+        return attempt(grader, *arguments)
+
+    def endless(offset, line):
+        while True:
+            yield "word", 1
+
+    monkeypatch.setattr(Grader, "attempt", counted)
+    exercise = words(hints={"It was run again.": lambda case: case.on(["a"]).error})
+    verdict = exercise.judge(Job(endless, conf={"mrlab.limit.pairs": 1000}))
+    assert (verdict.status, verdict.hint, len(runs)) == ("Not yet", "", 1)
+    assert "mapper emits" not in repr(verdict)

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 from mrlab.classroom.exercises.budgets import costs_of, solved_in_driver, uses_one_key
 from mrlab.classroom.exercises.comparison import Comparison, as_items, from_text
 from mrlab.classroom.exercises.probes import LiveValues, ProbedReducer
-from mrlab.errors import TaskError, UnavailableError
+from mrlab.errors import LimitError, TaskError, UnavailableError
 from mrlab.inputs import as_input
 from mrlab.inputs.base import Input, Pair, Split
 from mrlab.inputs.memory import MemorySplit
@@ -154,6 +154,11 @@ class Case:
         error = self.outcome.error
         return error.stage if isinstance(error, TaskError) else ""
 
+    @property
+    def ran_away(self) -> bool:
+        """Whether a task was stopped at a limit, which would take as long in any other run."""
+        return isinstance(self.outcome.error, LimitError) and bool(self.failed_in)
+
     def gives(self, result: Iterable[Any] | Any) -> bool:
         """Say whether the answer gave this result, compared as the expected one is."""
         if self.outcome.error:
@@ -171,6 +176,8 @@ class Case:
 
     def on(self, source: Any) -> "Case":
         """Run the answer on another input, in the plainest way."""
+        if self.ran_away:  # so the hint that asks is passed over
+            raise LimitError("An answer that ran away is not run again.")
         return self.judge.attempt(self.judge.read(source), Conditions())
 
     @property

@@ -75,7 +75,8 @@ def columns(case: Case) -> tuple[KeyHistory, KeyHistory]:
         keys = disputed(*case.comparison.unmatched(expected, case.got)) or None
     yours = KeyHistory("yours")
     run = case.outcome.run
-    if run is not None and run.trace.has_pairs and not run.earlier:
+    has_history = run is not None and run.trace.has_pairs and not run.earlier
+    if has_history and not case.ran_away:  # whose millions of pairs would take a minute to label
         groups = [*groups_behind(case.outcome, keys or []), *(keys or [])]
         yours = history_of(case.outcome, "yours", groups, None)
     failed = [TaskLine("", [], "It fails.")]

@@ -16,7 +16,7 @@ from mrlab.classroom.exercises.comparison import (
     objects_as_text,
 )
 from mrlab.classroom.exercises.faults import blame, exercise_failed, is_blank, obstacle_in
-from mrlab.errors import JobError, LimitError, MRLabError, brief
+from mrlab.errors import JobError, MRLabError, brief
 from mrlab.job import Job, Run
 from mrlab.job.chains import jobs_in, with_each_job
 from mrlab.loading import as_job
@@ -182,8 +182,8 @@ class Grader(Driver[Case]):
 
     def smallest(self, case: Case, scenario: Scenario) -> tuple[Case, Case | None]:
         """Shrink a wrong case. Return it with the run, one change away, that is still right."""
-        if isinstance(case.outcome.error, LimitError) and case.failed_in:
-            return case, None  # a task ran away, and would take as long to be stopped each time
+        if case.ran_away:
+            return case, None
         cases: Sequence[Case] = [case]
         scenario = self._with_simpler(scenario)
         if scenario.simpler:

@@ -42,6 +42,8 @@ class Slip:
 
 def find_slip(case: Case, *, may_quote: bool) -> Slip | None:
     """Return the slip behind a wrong case. Only if `may_quote` can the hint hold any data."""
+    if case.ran_away:
+        return None
     if isinstance(case.driver, SystemJob):  # its functions are not Python's
         return _trap(case, case.driver, may_quote)
     with suppress(OutOfTime):
