@@ -10,7 +10,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import accumulate, chain, takewhile
+from itertools import accumulate, chain, repeat, takewhile
+from operator import add
 from pathlib import Path
 
 from mrlab.formats import bzip2
@@ -169,10 +170,15 @@ class LineRecords(Records):
         text = data.decode(self._encoding.name, self._encoding.errors)
         if offset == 0:
             text = text.removeprefix("\ufeff")
-        lines = with_lf(text).split("\n")
+        text = with_lf(text)
+        lines = text.split("\n")
         if data.endswith((b"\n", b"\r")):
             lines.pop()
-        return zip(accumulate(map(len, data.splitlines(keepends=True)), initial=offset), lines)
+        if data.isascii() and len(text) == len(data):  # a byte for each character and each ending
+            sizes = map(add, map(len, lines), repeat(1))
+        else:
+            sizes = map(len, data.splitlines(keepends=True))
+        return zip(accumulate(sizes, initial=offset), lines)
 
     @cached_property
     def _firsts(self) -> list[int]:
