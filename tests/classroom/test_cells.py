@@ -258,6 +258,7 @@ def test_progress_shows_the_answer_that_stopped_run_all(tmp_path):
         for name in names[: names.index(answer) + 1]:
             screen.run(name)
         assert "[!] Letter count: not yet" in screen.run("progress")
+        assert screen.saved_progress() == "[!][ ][ ][ ]"
 
 
 def test_a_notebook_of_the_first_release_still_works_and_is_counted(tmp_path):

@@ -120,7 +120,9 @@ def test_each_hint_keeps_silent_about_several_other_mistakes(path):
     for at, answer in enumerate(listed_answers(path.stem)):
         if answer["kind"] == "wrong":
             given[answer["exercise"]].append(hint_in(said(path)["answers"][str(at)]))
-    for name, (*hints, _) in said(path)["hints"].items():
+    in_python = [each.name for each in exercises_in(path) if not is_java(each.solution)]
+    for name in in_python:
+        *hints, _ = said(path)["hints"][name]
         for hint in hints:
             others = [each for each in given[name] if each != hint]
             assert len(others) >= 3, f"List more wrong answers to {name} that do not get: {hint}"

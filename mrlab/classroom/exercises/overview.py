@@ -141,12 +141,19 @@ def _saved_checks(saved: Sequence[Any], folder: Path) -> Iterator[_SavedCheck]:
         if not (is_graded and re.search(r"\bcheck\(", cell.source)):
             continue
         last, judged = _last_verdict(cell)
-        if last == CORRECT and answer and any("ename" in output for output in answer.outputs):
-            last = _CHANGED
+        if answer and _has_failed(answer):
+            # The error came after the check, or it stopped Run All before the check.
+            last = {CORRECT: _CHANGED, NOT_ATTEMPTED: NOT_YET}.get(last, last)
         now = cells.fingerprint(answer.source) if answer else None
         title = title_checked(cell.source, titles)
         yield _SavedCheck(title, _status(last, judged, now, folder), cell.source)
         answer = None
+
+
+def _has_failed(answer: Any) -> bool:
+    """Say whether a saved cell shows an error, other than that of nbgrader's blank."""
+    errors = {output["ename"] for output in answer.outputs if "ename" in output}
+    return bool(errors - {NotImplementedError.__name__})
 
 
 def _last_verdict(check: Any) -> tuple[str, list[str]]:
