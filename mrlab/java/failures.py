@@ -71,8 +71,8 @@ def refusal_error(refusal: Refusal) -> MRLabError:
         return OutputError(
             f"The driver was stopped as it went to delete or overwrite {path}{held}.\n"
             "No job wrote that file, or it has been changed since. Are the arguments in the right "
-            "order? If the driver is meant to change it, say so before the source: "
-            f"--may-change {path}"
+            "order? If it really should go, delete it yourself. For a driver that is meant to "
+            "rewrite one of your files, there is the option --may-change."
         )
     if refusal.kind == "outside":
         return CannotRun(

@@ -68,8 +68,7 @@ class Jvm:
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._log = self.scratch / "jvm.log"
         try:
-            recorder = recorder_classes(self.toolchain, self.scratch)
-            self.classpath = [recorder, RECORDER / "resources", *self.toolchain.jars]
+            self.recorder = recorder_classes(self.toolchain, self.scratch)
             self._process = self._start()
         except BaseException:
             shutil.rmtree(self.scratch, ignore_errors=True)
@@ -79,6 +78,7 @@ class Jvm:
 
     def _start(self) -> "subprocess.Popen[bytes]":
         self.home.mkdir(exist_ok=True)
+        classpath = joined([self.recorder, RECORDER / "resources", *self.toolchain.jars])
         folders = ("mrlab.scratch", "java.io.tmpdir", "hadoop.tmp.dir")
         options = [f"-D{name}={self.scratch}" for name in folders]
         options.append(f"-Xmx{heap_megabytes()}m")
@@ -86,7 +86,7 @@ class Jvm:
             return subprocess.Popen(
                 [self.toolchain.command("java"), *_OPTIONS, *options, "mrlab.Server"],
                 cwd=self.home,
-                env=os.environ | {"CLASSPATH": joined(self.classpath)},
+                env=os.environ | {"CLASSPATH": classpath},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,

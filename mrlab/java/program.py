@@ -195,7 +195,7 @@ class Program:
         self._write_classes()
 
     def _javac(self, jvm: Jvm, sources: Mapping[str, str]) -> Any:
-        classpath = joined([*jvm.classpath, *self.project.classpath])
+        classpath = joined([*jvm.toolchain.jars, *self.project.classpath, jvm.recorder])
         return jvm.ask({"sources": sources, "classpath": classpath, "folder": str(self._folder)})
 
     def _compile(self, jvm: Jvm) -> list[Method]:

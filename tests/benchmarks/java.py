@@ -1,6 +1,7 @@
 """Java jobs beside javac and Hadoop's local runner: python -m tests.benchmarks.java [PART ...]
 
-The parts are start, warm, diagnose and record. Each takes under a minute.
+The parts are start, warm, diagnose, record, record_combined and record_keys. Each takes about a
+minute at most.
 """
 
 import shutil
@@ -83,26 +84,41 @@ def diagnose():
     report("diagnose on 42 lines, the first with the JVM's start", race(contenders, 1))
 
 
-def record():
+def recording(title, **parts):
     corpus = mrlab.write_corpus("corpus.txt", 1_000_000, seed=1).absolute()
-    for title, driver in [("no combiner", ""), ("a combiner", "job.setCombinerClass(Add.class);")]:
-        job = mrlab.from_java(write_count(".", driver=driver))
-        plain_javac()
+    job = mrlab.from_java(write_count(".", **parts))
 
-        def unrecorded(job=job):
-            request = Request(args=[str(corpus), str(Path(next(_outputs)).absolute())])
-            with shared_jvm() as jvm:
-                assert run_driver(jvm, job.launcher.program(), request, SILENCE).status == 0
+    def unrecorded():
+        request = Request(args=[str(corpus), str(Path(next(_outputs)).absolute())])
+        with shared_jvm() as jvm:
+            assert run_driver(jvm, job.launcher.program(), request, SILENCE).status == 0
 
-        contenders = {
-            "unrecorded, in the JVM that is up": unrecorded,
-            "recorded, as a trace": partial(job.run, corpus),
-            "Hadoop's local runner, from cold": lambda: plain_java(corpus, next(_outputs)),
-        }
-        report(f"1,000,000 pairs, {title}", race(contenders, 3))
+    contenders = {
+        "unrecorded, in the JVM that is up": unrecorded,
+        "recorded, as a run": partial(job.run, corpus),
+        "the same, and every pair followed": lambda: job.run(corpus).reduce_tasks[0].groups,
+    }
+    report(f"1,000,000 pairs, {title}", race(contenders, 2 if parts.get("key") else 3))
+
+
+def record():
+    recording("no combiner")
+
+
+def record_combined():
+    recording("a combiner", driver="job.setCombinerClass(Add.class);")
+
+
+def record_keys():
+    numbered = {
+        "mapper_members": "int number;",
+        "map": "context.write(new Word(word + ' ' + number++), new IntWritable(1));",
+    }
+    recording("each with a different key of the job's own class", **word_key() | numbered)
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["start", "warm", "diagnose", "record"]:
+    parts = [start, warm, diagnose, record, record_combined, record_keys]
+    for part in sys.argv[1:] or [each.__name__ for each in parts]:
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             globals()[part]()
