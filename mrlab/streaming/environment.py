@@ -50,17 +50,17 @@ def as_variables(settings: Mapping[str, Any]) -> dict[str, str]:
 @contextmanager
 def variables_set(variables: Mapping[str, str]) -> Iterator[None]:
     """Set environment variables for a while. Afterwards, undo all changes, the task's own too."""
-    before = dict(os.environ)
+    # Copying os.environ itself decodes every variable, which took a fifth of a small task's time.
+    encoded = os.environ._data  # type: ignore[attr-defined]
+    before = encoded.copy()
     try:
         os.environ.update(variables)
         yield
     finally:
-        for name, value in dict(os.environ).items():
-            if name not in before:
-                del os.environ[name]
-            elif value == before[name]:
-                del before[name]
-        os.environ.update(before)
+        for name in encoded.keys() - before.keys():
+            del os.environ[os.fsdecode(name)]
+        for name, value in before.items() - encoded.items():
+            os.environ[os.fsdecode(name)] = os.fsdecode(value)
 
 
 def _task_settings(context: Context) -> dict[str, Any]:
