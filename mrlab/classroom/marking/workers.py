@@ -46,7 +46,6 @@ class Workers:
     def run(self, trials: Iterable[Trial], at_once: int) -> Iterator[tuple[Trial, list[Reading]]]:
         """Yield each trial with its readings, in the order in which they finish."""
         waiting = deque(trials)
-        gc.freeze()  # so that no process spends its time on what it inherits
         try:
             while waiting or self._running:
                 while waiting and len(self._running) < at_once:
@@ -56,12 +55,14 @@ class Workers:
                     if worker.process.sentinel in ended or worker.must_stop():
                         yield worker.trial, self._finish(worker)
         finally:
-            gc.unfreeze()
             while self._running:
                 self._running.pop().finish()
 
     def _start(self, trial: Trial) -> None:
         self._restore_for(trial)
+        # These two count all objects among the oldest, so the new process seldom searches them.
+        gc.freeze()
+        gc.unfreeze()
         self._running.append(_Worker(self.assignment, trial, self.limits, self.scratch))
 
     def _finish(self, worker: "_Worker") -> list[Reading]:
