@@ -83,6 +83,11 @@ class Summary:
     costs: Mapping[str, int]  # by the names that `compare` shows, such as "pairs shuffled"
     loads: Sequence[int] = ()  # the pairs that each task after the last shuffle received
 
+    @property
+    def values_held(self) -> int:
+        """The most values of one key that were gathered in memory."""
+        return 0
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -152,6 +157,14 @@ class SystemJob(ABC):
         """Run the job once on these splits, and return the system's traps that it may be in."""
 
     @abstractmethod
+    def counting_held_values(self, report: Callable[[int], None]) -> Self:
+        """Return a copy whose `run_splits` reports the most values that a reducer held at once."""
+
+    @abstractmethod
+    def with_reversed_shuffle(self) -> Self:
+        """Return a copy whose `run_splits` gives each reducer its pairs last first."""
+
+    @abstractmethod
     def replace(self, **changes: Any) -> Self:
         """Return a copy with another combiner, partitioner, number of reducers or conf."""
 
@@ -215,6 +228,9 @@ class System:
     def stand_ins(self) -> AbstractContextManager[None]:
         """Return a context in which importing the real system's package gives mrlab's own."""
         return nullcontext()
+
+    def limit_memory(self, megabytes: int) -> None:
+        """Have a runaway answer fail in the system's own process, before that passes a limit."""
 
     def mistakes(self, subject: Runnable | Program, source: Any, seed: int) -> list[Mistake]:
         """Look for this system's own traps. `source` is None for a program that has its own."""

@@ -143,8 +143,6 @@ class HadoopSplit(Split):
     """A split that Hadoop made. Of an earlier job's part, it knows which pairs it holds."""
 
     records: Sequence[Any] = field(default=(), repr=False)
-    upstream: Run | None = field(default=None, repr=False)
-    first: int = 0  # the position of its first record in that run's output
 
     def read(self) -> Records:
         return Columns(self.records[0::2], self.records[1::2], path=self.path)

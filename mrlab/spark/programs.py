@@ -24,6 +24,7 @@ from mrlab.spark.context import SparkContext
 from mrlab.spark.core import Reader, Source
 from mrlab.spark.driver import transformation
 from mrlab.spark.frozen import Parcel
+from mrlab.spark.groups import ResultIterable
 from mrlab.spark.mistakes.state import adders
 from mrlab.spark.rdd import RDD, PathName
 from mrlab.spark.records import JobRecord, StageRecord, lineage
@@ -52,6 +53,18 @@ class RDDSummary(Summary):
     def adds_in_a_transformation(self) -> bool:
         """Whether an accumulator would count again if a partition were lost."""
         return bool(adders(self.jobs))
+
+    @property
+    def values_held(self) -> int:
+        """The most values that groupByKey or cogroup gathered for one key."""
+        readings = (reading for job in self.jobs for reading in job.readings())
+        return max((_gathered(each) for read in readings for each in read.elements), default=0)
+
+
+def _gathered(element: Any) -> int:
+    if isinstance(element, ResultIterable):
+        return len(element)
+    return max(map(_gathered, element), default=0) if type(element) is tuple else 0
 
 
 def summary_of(output: Sequence[Any], jobs: Sequence[JobRecord], collected: int = 0) -> RDDSummary:

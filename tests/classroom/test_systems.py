@@ -148,7 +148,3 @@ def test_a_java_job(tmp_path):
         file.write_text(WORD_COUNT.replace(old, new))
 
         assert words in said(exercise, job)
-
-    file.write_text(WORD_COUNT)
-    streaming = exercise.replace(rules={"Streams.": lambda case: case.values_held <= 3})
-    assert "only a Python reducer" in streaming.judge(job).obstacle

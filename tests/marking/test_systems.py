@@ -44,14 +44,16 @@ public class Count {
 @pytest.mark.pyspark
 def test_java_is_marked_and_a_runaway_costs_only_itself(tmp_path):
     endless = JAVA.replace("context.write", "while (word != null) {} context.write")
+    grows = "for (var all = new java.util.ArrayList<int[]>(); word != null;) all.add(new int[999]);"
     submissions = {
+        "ito_2_12_Count.java": JAVA.replace("context.write", f"{grows} context.write"),
         "lee_1_11_project.zip": zipped({"wc/pom.xml": "", "wc/src/main/java/Count.java": JAVA}),
         "fox_3_13_Count-1.java": endless,
         "orr_4_14_Count.java": JAVA.replace("getInstance();", "getInstance()"),
     }
     _, rows = mark(tmp_path, submissions, EXERCISE.format("seconds=5"))
     totals = {name: total(row) for name, row in rows.items()}
-    assert totals == {"lee": 1, "fox": 0, "orr": 0}, rows
+    assert totals == {"lee": 1, "ito": 0, "fox": 0, "orr": 0}, rows
 
 
 RDD = """from pyspark import SparkContext

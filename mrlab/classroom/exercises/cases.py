@@ -197,6 +197,8 @@ class Case:
     @property
     def values_held(self) -> int:
         """The most values that a reducer still held when it was given another."""
+        if isinstance(self.run, Summary):
+            return self.run.values_held
         live = LiveValues()
         self._probed(live)
         return live.most
@@ -208,13 +210,20 @@ class Case:
         return not outcome.error and self.comparison.are_equal(outcome.pairs, self.outcome.pairs)
 
     def _probed(self, live: LiveValues | None) -> Outcome:
-        def probed(job: Job) -> Job:
-            if isinstance(job, SystemJob | Program):
-                raise UnavailableError("A rule of this exercise can watch only a Python reducer.")
+        def probed(job: Job | SystemJob | Program) -> Job | SystemJob:
+            if isinstance(job, Program):
+                raise UnavailableError(
+                    "A rule of this exercise asks about the shuffle's sort, and Spark has none."
+                )
+            if isinstance(job, SystemJob):
+                return job.counting_held_values(live.note) if live else job.with_reversed_shuffle()
             return job.replace(reducer=ProbedReducer(job, live)) if job.reducers else job
 
         driver = with_each_job(self.driver, probed)
-        return attempt(driver, self.outcome.records, self.outcome.conditions)
+        outcome = attempt(driver, self.outcome.records, self.outcome.conditions)
+        if isinstance(outcome.error, UnavailableError):
+            raise outcome.error
+        return outcome
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -21,6 +21,10 @@ class LiveValues:
         self.now = 0
         self.most = 0  # at the moment when the reducer was given another
 
+    def note(self, held: int) -> None:
+        """Take a count that a system has made for itself."""
+        self.most = max(self.most, held)
+
     def follow(self, value: Any) -> Any:
         """Return a copy of a value, which is counted until nothing refers to it."""
         self.most = max(self.most, self.now)

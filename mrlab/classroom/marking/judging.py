@@ -22,6 +22,7 @@ from mrlab.classroom.marking.marks import Mark, Reading, failed, not_attempted, 
 from mrlab.classroom.marking.private_inputs import PrivateInputs
 from mrlab.classroom.marking.python_answers import Found, PythonAnswers
 from mrlab.errors import JobError, MRLabError
+from mrlab.loading import systems
 
 _FAIR_SHARE = 0.7  # of a core, which an answer must have had before its time counts as up
 
@@ -47,6 +48,8 @@ def work(assignment: Assignment, trial: Trial, limits: Limits, home: Home) -> No
     """Mark one candidate, and end the process."""
     try:
         _stand_apart(home, limits)
+        for system in systems():
+            system.limit_memory(limits.megabytes)
         home.write_report(list(_Judge(assignment, trial, limits, home).readings()))
     except BaseException as error:
         reason = f"Marking failed with {type(error).__name__}"
