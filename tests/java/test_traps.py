@@ -74,6 +74,13 @@ WRONG = {
 RIGHT = {
     "own key, combiner and reducers": word_key()
     | {"driver": "job.setCombinerClass(Add.class); job.setNumReduceTasks(2);"},
+    "keys that differ in a field that is not compared": word_key()
+    | {
+        "map": "Word key = new Word(word); key.length = (int) offset.get(); "
+        "context.write(key, new IntWritable(1));",
+        "reduce": "int most = 0; for (IntWritable v : values) most = Math.max(most, key.length); "
+        "context.write(new Text(key.text), new IntWritable(most));",
+    },
     "a static map that each task flushes": {
         "mapper_members": "static Map<String, Integer> counts = new HashMap<>(); "
         + CLEANUP

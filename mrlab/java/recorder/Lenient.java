@@ -66,10 +66,10 @@ class Lenient implements Iterable<Object> {
         };
     }
 
-    /** With a grouping comparator, the key changes as the values are read. Jobs may count on that. */
+    /** Where unequal keys share a group, the key changes as the values are read. Jobs may count on that. */
     private void followKey() {
         try {
-            if (key != hadoopsKey && TaskRecord.current.conf.get("mrlab.group") != null) {
+            if (key != hadoopsKey) {
                 ReflectionUtils.copy(TaskRecord.current.conf, hadoopsKey, key);
             }
         } catch (IOException error) {
