@@ -13,7 +13,6 @@ from mrlab.isolation.recipes import is_value
 from mrlab.writables.copies import ATOMS
 
 _UNSET = object()
-_NEVER_CHANGE = ATOMS - {frozenset}  # a frozenset may hold objects that can
 _WATCHED_ANYWAY = {"_value_"}  # an Enum member's
 
 Place = tuple[int, str]  # a holder's id, and a name in it
@@ -37,7 +36,7 @@ class Watch:
             return
         self._objects = objects
         for place, label, value in self._variables():
-            is_fixed = type(value) in _NEVER_CHANGE or isinstance(value, CODE)
+            is_fixed = type(value) in ATOMS or isinstance(value, CODE)
             self._before[place] = label, value, None if is_fixed else _Contents(value)
 
     def changes(self) -> list[str]:
@@ -72,7 +71,7 @@ class Watch:
 
 
 def _are_equal_atoms(one: Any, other: Any) -> bool:
-    return type(one) is type(other) and type(one) in _NEVER_CHANGE and repr(one) == repr(other)
+    return type(one) is type(other) and type(one) in ATOMS and repr(one) == repr(other)
 
 
 class _Contents:
@@ -101,7 +100,7 @@ class _Contents:
     def _flat_members(self) -> list[Any] | None:
         if type(self._value) in (dict, list, set, tuple, frozenset):
             members = list(_members(self._value))
-            if _NEVER_CHANGE.issuperset(map(type, members)):
+            if ATOMS.issuperset(map(type, members)):
                 return members
         return None
 

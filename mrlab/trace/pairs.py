@@ -21,7 +21,9 @@ Check = Callable[[int], int]
 key_of = attrgetter("key")
 
 _NOTHING = object()
-SHORT_TEXT = 126  # characters. If they are ASCII, one byte can hold their length, and then its own.
+# Hadoop writes a text's length, and before that the size of the whole field. For ASCII text of up
+# to this many characters each takes one byte, which makes its bytes quick to count.
+SHORT_TEXT = 126
 _LONG_TEXT = 10_000
 _SHORT_TUPLE = 100  # fields
 _SMALL = frozenset({bool, float, int, type(None)})
@@ -96,13 +98,16 @@ class Emitted(ABC):
         """Return the pairs in emit order, or only the first `stop` of them."""
 
     def _keep(self, pair: Any) -> tuple[Any, type | None]:
-        """Return a pair's value as it is now, and its type if all such values can skip this."""
+        """Return a pair's value as it is now, and its type if that is small and never changes.
+
+        Later values of such a type need not come here. For any other, the type is given as None.
+        """
         value = (pair if type(pair) is tuple else as_pair(pair))[1]
         kept = value if type(value) in ATOMS else snapshot(value)
         kind = type(kept)
         self.value_types.add(kind)
         if kind in ATOMS:
-            return kept, None if kind in (str, bytes, frozenset) else kind
+            return kept, None if kind in (str, bytes) else kind
         if kept is not value:
             self.mutable = True
         return kept, None

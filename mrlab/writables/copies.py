@@ -15,14 +15,14 @@ from mrlab.errors import WritableError
 from mrlab.writables.composites import is_record, layout_of
 from mrlab.writables.scalars import SCALARS, python_twin
 
-# Types whose values can never change.
+# Types whose values can never change, and hold no other objects.
 ATOMS = frozenset(
-    {*SCALARS, complex, Decimal, frozenset, datetime.date, datetime.datetime, datetime.timedelta}
+    {*SCALARS, complex, Decimal, datetime.date, datetime.datetime, datetime.timedelta}
 )
 
 
 def all_atoms(values: Iterable[Any]) -> bool:
-    """Say whether every value is of a type that can never change."""
+    """Say whether every value is of one of the ATOMS."""
     return ATOMS.issuperset(map(type, values))
 
 
@@ -49,6 +49,8 @@ def snapshot(value: Any) -> Any:
         return value.copy() if all_atoms(value.values()) else _copy_dict(value)
     if kind is set:
         return value.copy()
+    if kind is frozenset:
+        return value
     if is_record(kind) and layout_of(kind).frozen:
         return _copy_record(value)
     if isinstance(value, tuple) and hasattr(value, "_make"):

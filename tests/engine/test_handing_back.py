@@ -33,6 +33,7 @@ VALUES = {
     "named tuple": lambda: Named(None),
     "nested": lambda: Box(Box(1)),
     "in a tuple": lambda: (Box(1), 2),
+    "in a frozenset": lambda: frozenset([Box(1)]),
     "in a list in a field": lambda: Slotted([Named(1)]),
     "a class as a field": lambda: Box(Box),
     "a member as a field": lambda: Box(Colour.RED),
@@ -51,3 +52,11 @@ def test_keys_and_values_equal_the_students_own(name):
     assert run.output == [(Box("x"), make()), (Box("y"), make())]
     assert [type(value) for _, value in run.output] == [type(make())] * 2
     assert run.lineage(Box("y")).inputs == [(2, "y")]
+
+
+def test_a_reducers_frozenset_holds_the_students_own_objects():
+    def reducer(key, names):
+        yield key, frozenset(map(Box, names))
+
+    run = mrlab.Job(reducer=reducer).run([(1, "x"), (1, "y")])
+    assert run.output == [(1, frozenset([Box("x"), Box("y")]))]
