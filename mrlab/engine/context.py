@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from mrlab.engine.limits import Limits, WriteLimits
 from mrlab.errors import InputError, JobError, brief, did_you_mean
 from mrlab.inputs.base import Split
 from mrlab.settings import Conf
@@ -32,6 +33,7 @@ class Context:
     _task: Task
     _conf: Conf
     _reducers: int
+    _limits: Limits
 
     @property
     def task(self) -> int:
@@ -104,12 +106,26 @@ class Context:
                     f"{brief(name)} cannot name an output. Use letters and digits, but not 'part'."
                 )
             named[name] = OutputPairs()
-        kept = snapshot(key), snapshot(value)
-        named[name].keys.append(kept[0])
-        named[name].values.append(kept[1])
+        key, value = snapshot(key), snapshot(value)
+        named[name].keys.append(key)
+        named[name].values.append(value)
+        self._write_limits.count(_running_call(self._task))
+
+    @cached_property
+    def _write_limits(self) -> WriteLimits:
+        return WriteLimits(self._limits)
 
     def __repr__(self) -> str:
         return f"<context of {self._task.kind} task {self.task}>"
+
+
+def _running_call(task: Task) -> tuple[int, int]:
+    """Return which of a task's passes over its pairs is running, and which call in that pass."""
+    if not isinstance(task, MapTask):
+        return 0, task.output.calls
+    if task.combines:
+        return len(task.combines), task.combines[-1].output.calls
+    return 0, task.emitted.calls
 
 
 def _whole(amount: Any) -> int:

@@ -18,6 +18,7 @@ MEMORY = "mrlab.limit.memory.mb"
 DEFAULT_PAIRS = 10_000_000
 
 _STRIDE = 256  # most pairs between checks; Python counts down from here without making new ints
+_QUICK_SECONDS = 0.002  # checks that come closer together than this are spaced out
 _POLL_SECONDS = 0.01  # between readings of the memory in use
 # A trace of plain pairs stays within this. Memory that grows faster may be garbage in cycles.
 _SPARE_BYTES, _BYTES_A_PAIR = 16 * 2**20, 200
@@ -37,19 +38,21 @@ class Limits:
         self._grown = self._pairs_seen = 0
         self.older_passes: OlderPasses | None = None  # once the run has proved to be a long one
 
-    def check(self, from_this_call: int) -> int:
+    def check(self, from_this_call: int, verb: str = "yielded") -> int:
         """Refuse to go past a limit. Return how many pairs or calls until the next check."""
         allowed = self._pairs - from_this_call
         if allowed < 0:
             raise Runaway(
-                f"yielded more than {self._pairs:,} pairs in one call.",
+                f"{verb} more than {self._pairs:,} pairs in one call.",
                 f"Does it have a loop that never ends? If not, raise conf[{PAIRS!r}].",
             )
-        # Large pairs take time to make, so the slower they come, the more often this is called.
         now = time.monotonic()
         self._polled = self._polled or now
         self._pairs_seen += self._stride
-        self._stride = min(2 * self._stride, _STRIDE) if now - self._checked < 0.002 else 1
+        if now - self._checked < _QUICK_SECONDS:
+            self._stride = min(2 * self._stride, _STRIDE)
+        else:  # pairs that come slowly may be large, so check after each
+            self._stride = 1
         if now - self._polled > _POLL_SECONDS:
             self.check_memory()
             self._spare_the_collector()
@@ -58,6 +61,7 @@ class Limits:
         return min(allowed + 1, self._stride)
 
     def _spare_the_collector(self) -> None:
+        """Hold off the cycle collector in a long run, until memory outgrows what the pairs need."""
         if self.older_passes is None and self._memory_at_first is not None:
             self.older_passes = OlderPasses()
             self.older_passes.pause()
@@ -81,6 +85,25 @@ class Limits:
                 "Does it have a loop that never ends? If the input is just large, use "
                 f'runner="processes", which keeps no trace, or raise conf[{MEMORY!r}].',
             )
+
+
+class WriteLimits:
+    """Applies a run's limits to one task's named outputs, whose pairs are never yielded."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._call: object = None  # the call that wrote the last pair
+        self._written = 0  # pairs from that call
+        self._until_check = 1
+
+    def count(self, call: object) -> None:
+        """Count a pair. `call` is anything that differs from one call of a stage to the next."""
+        if call != self._call:
+            self._call, self._written = call, 0
+        self._written += 1
+        self._until_check -= 1
+        if self._until_check == 0:
+            self._until_check = self._limits.check(self._written, "wrote")
 
 
 @cache

@@ -81,7 +81,7 @@ class Runner:
         if isinstance(task, MapTask):
             mapper = code.own_mappers.get(task.number, mapper)
             adopt = self._adopt if task.number in code.input_classes else None
-        context = Context(task, code.plan.conf, code.plan.reducers)
+        context = Context(task, code.plan.conf, code.plan.reducers, self.limits)
         needs_order = self.keeps_trace or self.plan.reads_order
         self.attempt = Attempt(task, code.plan, mapper, context, self.limits, needs_order, adopt)
         seeding: AbstractContextManager[Draws] = nullcontext(Draws())

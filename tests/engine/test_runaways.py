@@ -91,3 +91,31 @@ print("after")"""
     assert len(lines) < 2010
     exec(code, {})
     assert capsys.readouterr().out.count("\n") == 50_001
+
+
+def writes_for_ever(key, value, context):
+    while True:
+        context.write("rejects", key, "x" * context.conf.get_int("size", 1))
+
+
+@pytest.mark.parametrize("stage", ["mapper", "combiner", "reducer"])
+def test_endless_writes_to_a_named_output_are_stopped(stage):
+    job = mrlab.Job(**{stage: writes_for_ever}, conf={"mrlab.limit.pairs": 1000})
+    with pytest.raises(mrlab.errors.LimitError, match="wrote more than 1,000 pairs in one call"):
+        job.run(["cat"])
+
+
+def test_large_writes_to_a_named_output_meet_the_memory_limit():
+    conf = {"size": 10**6, "mrlab.limit.memory.mb": 20, "mrlab.limit.pairs": 2000}
+    with pytest.raises(mrlab.errors.LimitError, match="20 MB of memory"):
+        mrlab.Job(writes_for_ever, conf=conf).run(["cat"])
+
+
+@pytest.mark.parametrize("stage", ["mapper", "combiner", "reducer"])
+def test_each_call_may_write_as_many_pairs_as_the_limit(stage):
+    def writes_ten(key, value, context):
+        for number in range(10):
+            context.write("rejects", key, number)
+
+    job = mrlab.Job(**{stage: writes_ten}, reducers=2, conf={"mrlab.limit.pairs": 10})
+    assert len(job.run(["cat"] * 50).named_outputs["rejects"]) == 500
