@@ -11,7 +11,7 @@ from mrlab.errors import InputError, JobError
 from mrlab.formats.listing import PathName, check_paths, list_files
 from mrlab.formats.reading import FileBytes, inflation_limit, opened
 from mrlab.inputs.base import Input, Records, Split
-from mrlab.inputs.memory import BLOCK_SIZE, MAX_SIZE, size_ceiling
+from mrlab.inputs.memory import MAX_SIZE, block_size, size_ceiling
 from mrlab.settings import Conf
 
 MIN_SIZE = "mapreduce.input.fileinputformat.split.minsize"
@@ -111,7 +111,7 @@ def split_size(total: int, mappers: int | None, stated: int | None, conf: Conf) 
     """
     ceilings = filter(None, [size_ceiling(conf), stated])
     mappers = mappers or conf.get_positive(_MAPS, 0)
-    block = stated or conf.get_positive(BLOCK_SIZE, _LOCAL_BLOCK)
+    block = stated or block_size(conf) or _LOCAL_BLOCK
     if not conf.get_bool(_NEW_API, True):
         if MAX_SIZE in conf:
             raise JobError(

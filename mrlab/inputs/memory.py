@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
+from mrlab.arguments import read_size
 from mrlab.errors import JobError, brief
 from mrlab.inputs.base import Input, Pair, Records, Split
 from mrlab.settings import Conf
@@ -124,7 +125,18 @@ class Lines(Memory):
 
 def size_ceiling(conf: Conf) -> int | None:
     """Return the most bytes that the job's settings allow in a split, if they say."""
-    return min((conf.get_positive(n) for n in (MAX_SIZE, BLOCK_SIZE) if n in conf), default=None)
+    ceilings = [conf.get_positive(MAX_SIZE, 0), block_size(conf)]
+    return min(filter(None, ceilings), default=None)
+
+
+def block_size(conf: Conf) -> int | None:
+    """Return the job's block size, if it has one. Its unit may be Hadoop's, "128m", or "128 MB"."""
+    text = str(conf.get(BLOCK_SIZE, "")).strip().upper()
+    if text.endswith(("K", "M", "G", "T", "P")):
+        text += "B"
+    if text.endswith("B"):
+        return read_size(f"The setting {BLOCK_SIZE!r}", text)
+    return conf.get_positive(BLOCK_SIZE, 0) or None
 
 
 def record_delimiter(conf: Conf) -> str | None:

@@ -59,6 +59,8 @@ def test_a_file_of_many_chunks(tmp_path):
         (110, None, {MAX: 100}, [110]),
         (111, None, {MAX: 100}, [100, 11]),
         (205, None, {"dfs.blocksize": 100}, [105, 100]),
+        (2050, None, {"dfs.blocksize": "1k"}, [1026, 1024]),
+        (2050, None, {"dfs.blocksize": "1 KB"}, [1026, 1024]),
         (200, None, {MAX: 10, MIN: 150}, [150, 50]),
         (100, 3, {}, [34, 34, 32]),
         (100, 2, {MAX: 25}, [25] * 4),
