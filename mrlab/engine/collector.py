@@ -27,6 +27,7 @@ class OlderPasses:
         thresholds, self._thresholds = self._thresholds, None
         if thresholds and gc.get_threshold()[1] == _NEVER:
             if not gc.get_freeze_count():
-                gc.freeze()  # these two count the trace among the oldest objects, unsearched
+                # Together, these move the trace among the oldest objects without searching it.
+                gc.freeze()
                 gc.unfreeze()
             gc.set_threshold(*thresholds)

@@ -19,17 +19,20 @@ class JobCode:
         self.plan = plan
         self.own_mappers: dict[int, Stage] = {}  # by map task, for inputs that name their own
         self.input_classes: dict[int, list[type]] = {}  # by map task, for those that have any
-        stages = {id(None): plan.mapper}  # splits that have the same mapper have the same stage
+        stages: dict[int, Stage] = {}  # splits that have the same mapper have the same stage
         for number, split in enumerate(splits):
             if split.mapper is not None:
                 if id(split.mapper) not in stages:
                     stages[id(split.mapper)] = plan.mapper_for(split)
                 self.own_mappers[number] = stages[id(split.mapper)]
-            if (contents := split.contents()) and (classes := _classes_in(contents)):
+            contents = split.contents()
+            classes = _classes_in(contents) if contents else []
+            if classes:
                 self.input_classes[number] = classes
 
-        parts: list[Any] = [*stages.values(), plan.combiner, plan.partitioner, plan.reducer]
-        for part in parts:  # one stage may wrap another
+        parts: list[Any] = [plan.mapper, *stages.values()]
+        parts += (plan.combiner, plan.partitioner, plan.reducer)
+        for part in parts:  # a stage may wrap another, which joins the list and is searched in turn
             attributes = getattr(part, "__dict__", {}).values()
             parts += (inner for inner in attributes if isinstance(inner, Stage))
         self.parts = [part for part in parts if part is not None]

@@ -9,6 +9,7 @@ Words to know:
     runner    decides where the tasks run: in this process, on several cores, or on Spark
     attempt   one run of one task. It has the task's own copy of the plan, and its `with` blocks
               turn an error into a message that names the record or key.
+    stage     a mapper, combiner or reducer
     spill     one bufferful of a mapper's pairs. Most tasks have just one.
     segment   the pairs that one map task has for one reducer
 
@@ -131,15 +132,19 @@ def combine(
 ) -> list[Segment]:
     """Run the combiner, if there is one, on each segment, so that fewer pairs cross the network.
 
-    Its output stays in that segment, and is not partitioned or sorted again.
+    Its output stays in that segment, and is not partitioned or sorted again. The trace notes which
+    `spill` this is (None at the merge) and the `number` of this pass over it.
     """
-    combiner, combined = attempt.plan.combiner, list(segments)
+    combiner = attempt.plan.combiner
+    combined = list(segments)
     for reducer, segment in enumerate(segments):
         if combiner and segment:
             step = CombinePass(reducer, number, spill, group(segment, attempt))
             task.combines.append(step)
             run_stage(combiner, step.groups, step.output, attempt)
-            step.segment = step.groups.combined(step.output) or attempt.with_new_keys(step, task)
+            # Most combiners yield one pair for each key, which is quick to make a segment of.
+            one_for_each_key = step.groups.combined(step.output)
+            step.segment = one_for_each_key or attempt.with_new_keys(step, task)
             combined[reducer] = step.segment
     return combined
 
@@ -152,7 +157,9 @@ def shuffle(map_tasks: Sequence[MapTask], reducers: int) -> list[ReduceTask]:
 def merge(segments: Sequence[Segment], attempt: Attempt) -> Segment:
     """Merge sorted segments into one. Pairs whose keys tie keep the order of their segments."""
     filled = [segment for segment in segments if segment]
-    return filled[0] if len(filled) == 1 else sort(Segment.joined(filled), attempt)
+    if len(filled) == 1:
+        return filled[0]
+    return sort(Segment.joined(filled), attempt)  # Python's sort merges runs that are in order
 
 
 def group(pairs: Segment, attempt: Attempt, by_group_key: bool = False) -> Segment:

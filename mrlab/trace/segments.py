@@ -33,8 +33,10 @@ class Segment(Records):
     mutable: bool = False
     has_long_text: bool = True
     in_order: bool = True  # a combiner that changes keys can break the order
-    runs: Sequence[int] = ()  # if it was joined from segments of which one is out of order: bounds
-    ranks: Sequence[Any] = ()  # once it is sorted and until it is grouped: each KeyGroup's
+    # The bounds of the segments that were joined to make this, if one of them is out of order.
+    runs: Sequence[int] = ()
+    # What each KeyGroup was sorted by. It is kept from the sort until the grouping.
+    ranks: Sequence[Any] = ()
 
     @staticmethod
     def of(key_groups: list[KeyGroup], *origins: Any) -> "Segment":

@@ -115,9 +115,10 @@ def _filter_join(join: plan.Join, where: Sequence[Expr]) -> Sequence[Expr]:
     for number, side in enumerate(join.sides):
         from_on: list[Expr] = []
         from_where: list[Expr] = []
-        if not join.keeps(number):  # ON may not move into a side whose rows are all kept
+        if not join.keeps(number):  # ON must not drop rows that an outer join keeps
             from_on, on = _within(on, side.columns)
-        if not join.keeps(other_side(number)):  # nor WHERE into one that is padded with NULLs
+        # If an outer join may pad this side with NULLs, WHERE must wait until it has done so.
+        if not join.keeps(other_side(number)):
             from_where, where = _within(where, side.columns)
         sides.append(_filter_early(side, from_on + from_where))
     join.sides = sides

@@ -169,9 +169,10 @@ def _check_equalities(node: Tree, correlation: Sequence[Expr], inner: Sequence[C
 
 
 def _check_total(subquery: Subquery, test: SubqueryTest) -> None:
-    """A total of no rows is still one row, which a join cannot make up.
+    """Refuse a correlated aggregate that a join would answer wrongly.
 
-    That does no harm only if the row could never pass: if it is NULL, and tested by IN.
+    An aggregate with no GROUP BY gives one row even if no rows match, as in a count of 0. The join
+    finds no row then. Both give the same answer only if that row would be NULL and is tested by IN.
     """
     if not subquery.is_one_total:
         return

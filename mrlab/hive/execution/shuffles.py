@@ -28,7 +28,11 @@ JobParts = dict[str, Any]  # some of the arguments of mrlab.Job
 
 
 def emitter(node: Shuffle, side: int) -> Emit:
-    """The value is the row, in a join tagged with its table, or else its partial aggregates."""
+    """Return the function that turns a row into a pair.
+
+    In a sort, the value is the row. In a join, it is the row and a tag that names its table. In a
+    GROUP BY, it is the row's partial aggregates.
+    """
     layout = node.children[side].columns
     key = key_maker(key_of(node, side), layout)
     if isinstance(node, plan.Join):
