@@ -11,6 +11,7 @@ import linecache
 import marshal
 import pickle
 import sys
+import typing
 from contextlib import suppress
 from enum import Enum
 from pathlib import Path
@@ -36,6 +37,7 @@ from mrlab.isolation.pickling import CACHED, CODE, Pickler, loader
 from mrlab.isolation.recipes import Call, Recipe, weakly_held_by
 from mrlab.isolation.thawing import Copy, Frozen
 from mrlab.student_code import is_student_class, is_student_file, is_student_module, library_of
+from mrlab.writables.composites import is_record
 from mrlab.writables.copies import ATOMS
 
 _MODULE_NAMES = ("__name__", "__package__", "__file__", "__doc__")
@@ -266,6 +268,9 @@ class _Freezer(Pickler):
         if "__annotate_func__" in attributes:  # from Python 3.14 on, they are worked out late
             with suppress(NameError):
                 attributes["__annotations__"] = kind.__annotations__
+        has_fields = is_record(kind) or issubclass(kind, tuple)
+        if has_fields and "__annotations__" in attributes:
+            attributes["__annotations__"] = _looked_up(kind, attributes["__annotations__"])
         steps = []
         # Methods come first, as an attribute may be an object of this very class.
         for name, value in sorted(attributes.items(), key=_is_data):
@@ -314,6 +319,20 @@ def _made_by(method: Any, arguments: tuple[Any, ...], steps: list[Any]) -> Recip
 
 def _steps_are_taken(thing: Any, results: list[Any]) -> None:
     """Each step was taken as it was unpickled, so there is nothing left to do."""
+
+
+def _looked_up(kind: type, annotations: dict[str, Any]) -> dict[str, Any]:
+    """Replace each annotation of a field, if it is text, with the type that it names.
+
+    They decide an object's bytes and hash, and another process has no notebook to look them up in.
+    """
+    if not any(isinstance(each, str | typing.ForwardRef) for each in annotations.values()):
+        return annotations
+    try:
+        hints = typing.get_type_hints(kind)
+    except Exception:  # an annotation may be any expression
+        return annotations
+    return {name: hints[name] for name in annotations}
 
 
 def _is_data(attribute: tuple[str, Any]) -> bool:

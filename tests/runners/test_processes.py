@@ -7,6 +7,7 @@ import sys
 import tempfile
 import threading
 import time
+import types
 from pathlib import Path
 
 import psutil
@@ -244,3 +245,43 @@ def test_a_modules_functions_and_its_attributes_are_one_namespace(tmp_path, monk
     loader = __import__("own_loader")
     job = mrlab.Job(lambda offset, line: [(line, loader.load() or loader.table)])
     assert job.run(["a"], runner="processes").output == [("a", 7)]
+
+
+ANNOTATED_AS_TEXT = """
+from __future__ import annotations
+from dataclasses import KW_ONLY, InitVar, dataclass
+from typing import ClassVar, NamedTuple
+from mrlab.writables import Int, VInt
+
+@dataclass(frozen=True)
+class Year:
+    number: Int
+
+@dataclass(frozen=True)
+class Month(Year):
+    first: ClassVar[int] = 1
+    month: VInt
+    _: KW_ONLY
+    unused: InitVar[int] = 0
+    before: Month | None = None
+
+class Sale(NamedTuple):
+    year: Year
+
+def mapper(offset, line):
+    yield Month(-len(line), 5), Sale(Year(1))
+"""
+
+
+def test_a_notebooks_annotations_decide_bytes_and_parts_even_as_text(monkeypatch, tmp_path):
+    notebook = types.ModuleType("__main__")
+    monkeypatch.setitem(sys.modules, "__main__", notebook)
+    exec(ANNOTATED_AS_TEXT, vars(notebook))
+    job, lines = Job(notebook.mapper, reducers=3), ["a", "bb", "ccc"]
+    there = run(job, lines)
+    assert there.counters["MAP_OUTPUT_BYTES"] == 3 * (4 + 1 + 4)
+    assert there.parts == job.run(lines).parts
+
+    sales = [("a", notebook.Sale(notebook.Year(1)))]
+    Job().run(sales).save(tmp_path / "sales", format="avro")
+    assert run(Job(), mrlab.inputs.avro(tmp_path / "sales", value=notebook.Sale)).output == sales
