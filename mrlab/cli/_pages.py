@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from mrlab import atomic
 from mrlab.errors import OutputError
-from mrlab.publish.lectures import Page
+
+if TYPE_CHECKING:
+    from mrlab.publish.lectures import Page
 
 notebook_argument = click.argument("notebook", type=click.Path(dir_okay=False, path_type=Path))
 out_argument = click.argument(
@@ -18,7 +21,7 @@ run_option = click.option(
 )
 
 
-def write_page(out: Path, make: Callable[[], Page]) -> None:
+def write_page(out: Path, make: Callable[[], "Page"]) -> None:
     """Make a page and write it. A bad name is refused first, since making it may take a while."""
     if out.suffix.lower() not in (".html", ".htm"):
         raise OutputError(f"Cannot save as {str(out)!r}: give a name that ends in .html.")

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from mrlab.cli._pages import notebook_argument, out_argument, run_option, write_page
-from mrlab.publish.lectures import make_handout
 
 
 @click.command("handout")
@@ -18,4 +17,6 @@ def command(notebook: Path, out: Path, answers: bool, no_run: bool) -> None:
 
     A notebook that has no saved outputs is run first, in its own folder. Its file is not changed.
     """
+    from mrlab.publish.lectures import make_handout  # slow to load, and `--help` needs none of it
+
     write_page(out, lambda: make_handout(notebook, answers=answers, run=not no_run))

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from mrlab.cli._pages import notebook_argument, out_argument, run_option, write_page
-from mrlab.publish.lectures import make_deck
 
 
 @click.command("slides")
@@ -22,4 +21,6 @@ def command(notebook: Path, out: Path, no_run: bool, java: bool) -> None:
     A notebook that has live views is run as far as the last one, in its own folder, so that they
     keep their sliders. One that has no saved outputs is run to the end. Its file is not changed.
     """
+    from mrlab.publish.lectures import make_deck  # slow to load, and `--help` needs none of it
+
     write_page(out, lambda: make_deck(notebook, run=not no_run, java=java))

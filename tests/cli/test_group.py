@@ -27,6 +27,15 @@ def test_a_command_loads_no_other():
     )
 
 
+def test_help_loads_no_large_library():
+    script = (
+        "import sys; from mrlab.cli import main; main(['--help'], standalone_mode=False);"
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"IPython", "matplotlib", "nbformat", "pandas", "sqlglot"} & set(loaded)
+
+
 def test_a_misspelt_command_gets_a_suggestion():
     result = CliRunner().invoke(main, ["labs"])
     assert result.exit_code == 2
