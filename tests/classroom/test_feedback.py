@@ -372,3 +372,17 @@ def test_an_answer_that_ran_away_is_neither_run_again_nor_traced(monkeypatch):
     verdict = exercise.judge(Job(endless, conf={"mrlab.limit.pairs": 1000}))
     assert (verdict.status, verdict.hint, len(runs)) == ("Not yet", "", 1)
     assert "mapper emits" not in repr(verdict)
+
+
+@pytest.mark.parametrize(
+    ("mapper", "fits"),
+    [
+        (lambda offset, line: [], True),
+        (lambda offset, line: [(a, b) for a, b in [line]], True),
+        (lambda offset, line: [(line, 1 / 0)], False),
+    ],
+)
+def test_a_hint_about_the_result_or_the_error_fits_only_the_error_that_it_names(mapper, fits):
+    hints = {"Lost.": lambda case: len(case.got) < len(case.expected) or "unpack" in case.error}
+    verdict = Exercise("Words", [["a cat"]], counts, hints=hints).judge(Job(mapper))
+    assert (verdict.hint == "Lost.") == fits

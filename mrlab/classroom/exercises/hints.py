@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -64,7 +65,13 @@ def _fits_without_wrong_result(test: Test, case: Case) -> bool:
     asked = _Questions(case)
     if not test(asked):
         return False
-    return "got" not in asked.names or not asked.names.isdisjoint(_ABOUT_OTHER_FAULTS)
+    if "got" not in asked.names or asked.is_about_other_faults:
+        return True
+    if case.expected is None:
+        return False
+    # An `or` may have stopped at the empty result. With a right one, it goes on to the error.
+    asked_again = _Questions(replace(case, got=case.expected))
+    return bool(test(asked_again)) and asked_again.is_about_other_faults
 
 
 _ABOUT_OTHER_FAULTS = {"error", "raised", "failed_in", "cause"}
@@ -76,6 +83,10 @@ class _Questions:
     def __init__(self, case: Case) -> None:
         self._case = case
         self.names: set[str] = set()
+
+    @property
+    def is_about_other_faults(self) -> bool:
+        return not self.names.isdisjoint(_ABOUT_OTHER_FAULTS)
 
     def __getattr__(self, name: str) -> Any:
         self.names.add(name)
