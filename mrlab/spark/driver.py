@@ -31,7 +31,6 @@ class Job(JobRecord):
     def __init__(self, call: Call, limits: JobLimits, is_a_trial: bool) -> None:
         super().__init__(call, limits, is_a_trial)
         self.recorded = 0  # elements, of all steps
-        self.collected = 0  # elements that came back to the driver
 
     def picture(self) -> "Picture":
         """Draw what ran, what was read from the cache and what was skipped."""
@@ -115,9 +114,10 @@ class Driver:
         """Return the elements of some partitions of a step, for the action under way."""
         assert self._job
         with own_random_numbers(f"{self._trial} {len(self.jobs)} {len(self._job.stages)}"):
-            elements = self.scheduler.run(self._job, step, partitions)
-        self._job.collected += len(elements)
-        return elements
+            return self.scheduler.run(self._job, step, partitions)
+
+    def note_result(self, result: Any) -> None:
+        """Hear what an action returns to the program. An exercise's context measures it."""
 
     def _keep(self, job: Job) -> None:
         job.recorded = sum(len(reading.elements) for reading in job.readings())
@@ -159,7 +159,10 @@ def action(method: Method) -> Method:
         call = _call_of(method, (self, *args), keywords)
         call.is_action = True
         with self.context.calling(call), self.context.acting():
-            return method(self, *args, **keywords)
+            result = method(self, *args, **keywords)
+            if self.context.call is call:  # not one that another method has called
+                self.context.note_result(result)
+            return result
 
     return cast(Method, noted)
 

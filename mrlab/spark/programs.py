@@ -30,6 +30,7 @@ from mrlab.spark.rdd import RDD, PathName
 from mrlab.spark.records import JobRecord, StageRecord, lineage
 from mrlab.spark.rehearsal import Rehearsal
 from mrlab.spark.scripts import run_script
+from mrlab.spark.sizes import Collected
 from mrlab.spark.sources import local_path
 from mrlab.spark.trials import Reordering, plain
 from mrlab.systems import Choices, Program, Summary
@@ -149,6 +150,17 @@ class _Examiner(SparkContext):
         return self._source(lambda _: readers, 1)
 
 
+class _Meter(_Examiner):
+    """An examiner that also measures what comes to the driver."""
+
+    def __init__(self) -> None:
+        super().__init__(conf=SparkConf().setMaster("local[2]"))
+        self.collected = Collected()
+
+    def note_result(self, result: Any) -> None:
+        self.collected.add(result)
+
+
 def _inputs(splits: Sequence[Split]) -> list[list[list[Any]]]:
     """Return the partitions of each file, with each record's value for an element."""
     by_file: dict[Path | None, list[list[Any]]] = {}
@@ -175,11 +187,16 @@ class FunctionProgram(_SparkProgram):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
+        self._name = getattr(function, "__name__", "The answer")
 
     def run_splits(self, splits: Sequence[Split], choices: Choices) -> Summary:
-        context = _Examiner(conf=SparkConf().setMaster("local[2]"))
+        context = _Meter()
         context.arrange(choices)
-        return self._run(context, [context.input(partitions) for partitions in _inputs(splits)])
+        files = _inputs(splits)
+        result = self._call(context, [context.input(partitions) for partitions in files])
+        inputs = [element for file in files for partition in file for element in partition]
+        collected = context.collected.in_elements(inputs, result)  # before mrlab collects an RDD
+        return summary_of(self._as_elements(context, result), context.jobs, collected)
 
     def context_after(self, source: Any) -> SparkContext:
         """Run the function on a list, a file, or a dict of those, and return its context."""
@@ -193,22 +210,23 @@ class FunctionProgram(_SparkProgram):
                 rdds.append(context.parallelize(row for s in splits for _, row in s.read()))
             else:
                 rdds.append(context.parallelize(each))
-        self._run(context, rdds)
+        self._as_elements(context, self._call(context, rdds))
         return context
 
-    def _run(self, context: SparkContext, rdds: list[RDD]) -> Summary:
+    def _call(self, context: SparkContext, rdds: list[RDD]) -> Any:
         names = list(inspect.signature(self.function).parameters)
         wants_context = len(names) > len(rdds) and names[0] in ("sc", "context")
-        with _as_task_errors(getattr(self.function, "__name__", "The answer")):
-            result = self.function(context, *rdds) if wants_context else self.function(*rdds)
-            collected = sum(job.collected for job in context.jobs)
-            if isinstance(result, RDD):
-                output = RDD(context, result.step).collect()
-            elif isinstance(result, Mapping):
-                output = list(result.items())
-            else:
-                output = result if isinstance(result, list) else [result]
-        return summary_of(output, context.jobs, collected)
+        with _as_task_errors(self._name):
+            return self.function(context, *rdds) if wants_context else self.function(*rdds)
+
+    def _as_elements(self, context: SparkContext, result: Any) -> list[Any]:
+        """Return what the function gave as a list. An RDD is collected."""
+        if isinstance(result, RDD):
+            with _as_task_errors(self._name):
+                return RDD(context, result.step).collect()
+        if isinstance(result, Mapping):
+            return list(result.items())
+        return result if isinstance(result, list) else [result]
 
 
 class ScriptProgram(_SparkProgram):

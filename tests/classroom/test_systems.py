@@ -1,5 +1,6 @@
 """An exercise judges programs on RDDs and Java jobs by the same inputs, rules and budgets."""
 
+from collections import Counter
 from dataclasses import dataclass
 from operator import add, sub
 
@@ -32,7 +33,7 @@ def no_return(lines):
         (lambda lines: ones(lines).reduceByKey(add), "Correct"),
         (lambda lines: ones(lines).reduceByKey(add).collect(), "Correct"),
         (lambda lines: ones(lines).groupByKey().mapValues(sum), "too many pairs shuffled"),
-        (lambda lines: counts(lines.collect()), "100 elements to the driver"),
+        (lambda lines: counts(lines.collect()), "input to the driver"),
         (lambda lines: ones(lines).reduceByKey(lambda a, b: a + 1), "Right with 1 partition, but"),
         (lambda lines: ones(lines).reduceByKey(add).mapValues(str), "text where a number"),
         (lambda lines: lines.map(lambda line: 1 / 0), "ZeroDivisionError"),
@@ -42,6 +43,65 @@ def no_return(lines):
 )
 def test_a_function_on_rdds(answer, words):
     assert words in said(rdd_words(budget=Budget(BOOK, shuffled=8)), answer)
+
+
+VARIED = [f"word{n % 90} word{n % 70} and some more" for n in range(300)]
+
+
+def with_a_budget(expected):
+    budget = Budget(VARIED, shuffled=5000)
+    return Exercise("Words", [["a b", "b"]], expected, system="spark", budget=budget)
+
+
+def split(lines):
+    return lines.flatMap(str.split)
+
+
+@pytest.mark.parametrize(
+    "words_of",
+    [
+        lambda lines: lines.reduce(lambda a, b: f"{a} {b}").split(),
+        lambda lines: [word for part in split(lines).glom().collect() for word in part],
+        lambda lines: lines.map(str.split).fold([], add),
+        lambda lines: split(lines).toLocalIterator(),
+        lambda lines: split(lines).map(lambda word: (0, word)).groupByKey().first()[1],
+        lambda lines: " ".join(lines.zipWithIndex().map(reversed).collectAsMap().values()).split(),
+    ],
+)
+def test_a_budget_refuses_an_input_that_comes_to_the_driver_however_it_is_packed(words_of):
+    exercise = rdd_words(budget=Budget(["the cat saw the dog"] * 300, shuffled=5000))
+    assert "input to the driver" in said(exercise, lambda lines: Counter(words_of(lines)))
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        lambda lines: split(lines).countByValue(),
+        lambda lines: ones(lines).countByKey(),
+        lambda lines: ones(lines).reduceByKey(add).collectAsMap(),
+        lambda lines: ones(lines).reduceByKeyLocally(add),
+        lambda lines: ones(lines).reduceByKey(add).sortByKey().take(500),
+        lambda lines: ones(lines).reduceByKey(add).top(500),
+        lambda lines: lines.map(lambda line: Counter(line.split())).reduce(add),
+        lambda lines: split(lines).aggregate(Counter(), lambda n, w: n + Counter([w]), add),
+        lambda lines: lines.context.parallelize(split(lines).countByValue().items()),
+    ],
+)
+def test_a_large_result_may_come_to_the_driver(answer):
+    assert with_a_budget(counts).judge(answer)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        lambda lines: max(split(lines).countByValue().values()),
+        lambda lines: ones(lines).reduceByKey(add).values().top(10)[0],
+        lambda lines: ones(lines).reduceByKey(add).sortBy(lambda pair: -pair[1]).first()[1],
+        lambda lines: max(lines.map(lambda line: Counter(line.split())).treeReduce(add).values()),
+    ],
+)
+def test_a_summary_may_come_to_the_driver_for_a_last_step(answer):
+    assert with_a_budget(lambda lines: max(counts(lines).values())).judge(answer)
 
 
 def test_what_mrlabs_spark_lacks_is_not_marked():

@@ -293,7 +293,7 @@ class _Check:
         elif budget.one_key or not case.uses_one_key:
             return None
         elif self._is_program:
-            fault = f"it brings {costs['elements collected']:,} elements to the driver"
+            fault = "it brings much of its input to the driver"
             hint = "The driver is one machine. Which transformations would share the work?"
         else:
             fault = f"one call uses nearly all of the {costs['bytes shuffled']:,} bytes shuffled"
