@@ -42,13 +42,20 @@ def test_every_sheet_is_as_hard_as_the_others_and_no_step_is_idle(reducers):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_a_small_source_gives_equal_sheets_for_as_many_as_it_can(seed):
+def test_a_small_source_gives_a_large_class_equal_sheets_in_other_orders(seed):
     job = mrlab.Job(mrlab.library.token_count, mrlab.library.total, reducers=2)
-    with pytest.raises(JobError, match=r"only \d+ equally hard inputs for 15 students") as refusal:
-        worksheets(job, PETS, 15, seed=seed)
-    most = int(re.search(r"only (\d+)", str(refusal.value))[1])
-    runs = worksheets(job, PETS, most, seed=seed).runs.values()
+    with pytest.warns(UserWarning, match="for 40 students, so .* in another order"):
+        runs = worksheets(job, PETS, 40, records=4, mappers=2, seed=seed).runs.values()
     assert len({(run.counters["MAP_OUTPUT_RECORDS"], len(run.output)) for run in runs}) == 1
+    dealt = [[task.split.contents() for task in run.map_tasks] for run in runs]
+    assert len({str([line for split in each for _, line in split]) for each in dealt}) == 40
+
+
+def test_sheets_are_repeated_when_no_other_order_is_left():
+    with pytest.warns(UserWarning, match="only 2 equally hard inputs .* the same order"):
+        sheets = worksheets(JOB, ["a a", "b b"], 5, records=1, mappers=1)
+    first, second, third, *_ = [run.output for run in sheets.runs.values()]
+    assert first == third != second
 
 
 def test_a_late_student_changes_nobody_elses_sheet():
@@ -87,7 +94,6 @@ def test_an_earlier_key_is_never_overwritten(tmp_path):
 @pytest.mark.parametrize(
     ("source", "students", "options", "words"),
     [
-        (PETS, 16, {}, "equally hard"),
         (["a " * 30], 1, {"records": 1}, "shorter"),
         (PETS, ["Ann", "Ann"], {}, "Two students"),
         (PETS, "Ann", {}, "list of names"),

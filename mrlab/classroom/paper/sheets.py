@@ -76,7 +76,8 @@ def worksheets(
     """
     check_whole("seed", seed, 0)
     question = ExamQuestion(title, job, source, records=records, mappers=mappers)
-    return Worksheets(title, deal(question, _names(students, "Sheet"), str(seed)))
+    runs = deal(question, _names(students, "Sheet"), str(seed), may_reuse=True)
+    return Worksheets(title, runs)
 
 
 def exam(
