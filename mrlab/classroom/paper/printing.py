@@ -31,6 +31,7 @@ pre, .box { font: 9.5pt/1.35 Menlo, Consolas, "DejaVu Sans Mono", monospace; mar
 .marks { white-space: nowrap }
 .code { display: flex; flex-wrap: wrap; gap: 2mm 10mm;
   padding-left: 3mm; border-left: 2pt solid #999 }
+.ask { break-inside: avoid; break-after: avoid }
 .row { display: flex; gap: 3mm; break-inside: avoid }
 .row.open { flex: 1 0 auto; min-height: 22mm }
 .box { flex: 1; border: .75pt solid #555; border-radius: 1.5mm; padding: 1.5mm 2.5mm }
@@ -112,8 +113,9 @@ def _tracing(
 def _ask(name: str, step: Step, marks: str) -> str:
     table = "".join(f"<pre>{escape(cell)}</pre>" for cell in step.table)
     return (
-        f'<div><div class="spread"><p><b>{name} {step.part.capitalize()}.</b> {escape(step.ask)}'
-        f'</p><span class="marks">{marks}</span></div><div class="hashes">{table}</div></div>'
+        '<div class="ask"><div class="spread">'
+        f"<p><b>{name} {step.part.capitalize()}.</b> {escape(step.ask)}</p>"
+        f'<span class="marks">{marks}</span></div><div class="hashes">{table}</div></div>'
     )
 
 
