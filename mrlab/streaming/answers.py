@@ -6,7 +6,7 @@ import sys
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import permutations
 from pathlib import Path, PurePosixPath
@@ -64,6 +64,7 @@ class _Script:
     file: Path
     role: str  # or "" if its name does not tell
     rest: str  # of its name, such as "wc" in wc_mapper.py
+    arguments: tuple[str, ...] = ()  # that the student's own command gives it
 
 
 def answers_in(files: Sequence[Path]) -> list[Answer]:
@@ -74,6 +75,10 @@ def answers_in(files: Sequence[Path]) -> list[Answer]:
     for file, text in texts.items():
         if script := _as_script(file, text):
             folders[file.parent].append(script)
+    if not folders:  # some forms take only text files
+        for file, text in texts.items():
+            if script := _as_renamed_script(file, text):
+                folders[file.parent].append(script)
     imported = {name for text in texts.values() for name in _IMPORT.findall(text)}
     groups = [
         [each for each in scripts if each.file.stem not in imported or each.rest == ""]
@@ -89,14 +94,17 @@ def answers_in(files: Sequence[Path]) -> list[Answer]:
 def _text(file: Path) -> str:
     if file.suffix.lower() not in (*_INTERPRETERS, *_NOTES) or file.stat().st_size > _LONGEST:
         return ""
-    return file.read_text("utf-8-sig", "replace")
+    text = file.read_text("utf-8-sig", "replace")
+    if file.suffix.lower() == ".ipynb":  # whose commands stand in JSON strings
+        return text.replace(r"\"", '"').replace(r"\n", "\n")
+    return text
 
 
 def _is_command(file: Path, text: str) -> bool:
     """Say whether a file tells how to run the scripts, as a README or a run.sh does."""
-    if file.suffix.lower() not in _NOTES or _role(file.stem)[0]:
-        return False
-    return bool(_COMMAND.search(text))
+    suffix = file.suffix.lower()
+    is_stage = suffix in _INTERPRETERS and bool(_role(file.stem)[0])  # such as reducer.sh
+    return suffix in _NOTES and not is_stage and bool(_COMMAND.search(text))
 
 
 def _as_script(file: Path, text: str) -> _Script | None:
@@ -111,6 +119,13 @@ def _as_script(file: Path, text: str) -> _Script | None:
     if len(functions) > 1 or (functions and not reads_input):
         return None  # stages for mrlab.Job, in a file whose name only happens to fit
     return _Script(file, role, rest) if role or reads_input else None
+
+
+def _as_renamed_script(file: Path, text: str) -> _Script | None:
+    """Return a script that was handed in as `mapper.txt`, say."""
+    role, rest = _role(file.stem)
+    is_script = _IS_CODE.search(text) and _READS_INPUT.search(text)
+    return _Script(file, role, rest) if file.suffix == ".txt" and role and is_script else None
 
 
 def _role(stem: str) -> tuple[str, str]:
@@ -163,23 +178,29 @@ def _several_jobs(scripts: list[_Script], doubt: str) -> Iterator[Answer]:
 
 def _stated_roles(scripts: list[_Script], commands: str) -> dict[str, _Script]:
     """Follow the student's own Hadoop command, if there is one, and it names only these scripts."""
-    by_name = {script.file.name: script for script in scripts}
-    options = {
-        (role, PurePosixPath(command.strip("\"'\\` ").rpartition(" ")[2]).name)
-        for role, command in _OPTION.findall(commands)
-    }
-    roles = {role: by_name[name] for role, name in options if name in by_name}
+    options = {(role, _script_in(command, scripts)) for role, command in _OPTION.findall(commands)}
+    roles = {role: script for role, script in options if script}
     is_whole = "mapper" in roles and len(roles) == len(options)
     return roles if is_whole and "reducer" in roles else {}
+
+
+def _script_in(command: str, scripts: list[_Script]) -> _Script | None:
+    """Return the script that a command such as "python3 src/count.py map" starts."""
+    words = command.strip("\"'\\`, ").split()
+    for place, word in enumerate(words):
+        for script in scripts:
+            if PurePosixPath(word).name == script.file.name:
+                return replace(script, arguments=tuple(words[place + 1 :]))
+    return None
 
 
 def _answer(roles: dict[str, _Script], scripts: list[_Script], doubt: str) -> Answer:
     if "reducer" not in roles:
         doubt = doubt or "No reducer script was found."
-    files = {role: script.file for role, script in roles.items()}
-    used = [script.file for script in scripts if script.file in files.values()]
+    files = {script.file for script in roles.values()}
+    used = [script.file for script in scripts if script.file in files]
     doubt = doubt or _what_was_not_given(used)
-    return Answer(roles["mapper"].file.stem, used, partial(_load, files), doubt)
+    return Answer(roles["mapper"].file.stem, used, partial(_load, roles), doubt)
 
 
 def _what_was_not_given(files: Sequence[Path]) -> str:
@@ -190,10 +211,10 @@ def _what_was_not_given(files: Sequence[Path]) -> str:
     return ""
 
 
-def _load(files: dict[str, Path]) -> Job:
+def _load(roles: dict[str, _Script]) -> Job:
     from mrlab.streaming.stage import Script
 
-    stages = {role: Script(_words(file)) for role, file in files.items()}
+    stages = {role: Script([*_words(each.file), *each.arguments]) for role, each in roles.items()}
     return Job(stages["mapper"], stages.get("reducer"), combiner=stages.get("combiner"))
 
 
@@ -206,7 +227,7 @@ def _words(file: Path) -> list[str]:
         return [sys.executable, str(file)]
     if text.startswith("#!") or file.suffix == ".py":
         return [str(file)]
-    return [*_INTERPRETERS[file.suffix.lower()], str(file)]
+    return [*_INTERPRETERS.get(file.suffix.lower(), [sys.executable]), str(file)]
 
 
 def _needs_only_python(source: str) -> bool:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.marking.submissions import mark, total, zipped
+from tests.marking.submissions import mark, notebook, total, zipped
 
 EXERCISE = """from collections import Counter
 from mrlab.classroom import Exercise
@@ -54,6 +54,29 @@ def test_java_is_marked_and_a_runaway_costs_only_itself(tmp_path):
     _, rows = mark(tmp_path, submissions, EXERCISE.format("seconds=5"))
     totals = {name: total(row) for name, row in rows.items()}
     assert totals == {"lee": 1, "ito": 0, "fox": 0, "orr": 0}, rows
+
+
+MAP = 'for word in sys.stdin.read().split(): print(word, 1, sep="\\t")'
+REDUCE = """words = [line.split()[0] for line in sys.stdin]
+for word in set(words): print(word, words.count(word), sep="\\t")"""
+
+
+def test_scripts_are_run_as_the_students_own_command_says(tmp_path):
+    mapper, reducer = f"import sys\n{MAP}", f"import sys\n{REDUCE}"
+    hadoop = '!hadoop jar s.jar -mapper "python map.py" -combiner "python red.py" -reducer red.py'
+    submissions = {
+        "one file": {
+            "wc.py": f"import sys\nexec({MAP!r} if sys.argv[1] == 'map' else {REDUCE!r})",
+            "run.sh": "hadoop jar s.jar -mapper 'python wc.py map' -reducer 'python wc.py reduce'",
+        },
+        "renamed": {"mapper.txt": mapper, "reducer.txt": reducer},
+        "combines.ipynb": notebook(
+            f"%%writefile map.py\n{mapper}", f"%%writefile red.py\n{reducer}", f"{hadoop}\n"
+        ),
+    }
+    _, rows = mark(tmp_path, submissions, EXERCISE.format("seconds=20"))
+    totals = {name: total(row) for name, row in rows.items()}
+    assert totals == {"one file": 1, "renamed": 1, "combines": 0}, rows
 
 
 RDD = """from pyspark import SparkContext
