@@ -2,7 +2,6 @@
 
 import csv
 import json
-import math
 import os
 import subprocess
 import sys
@@ -202,9 +201,9 @@ def test_otter_puts_back_a_deleted_check_and_says_what_it_could_not_mark(solved)
     succeed(main, "otter", solved, ".")
     succeed(otter, "generate")
     assert "Total Score" not in succeed(otter, "run", "--no-logo", handed_in)
-    results = json.loads(Path("results.json").read_bytes())
-    words, lines = [test["score"] for test in results["tests"][1:]]
-    assert words == 4 and math.isnan(lines)
+    results = json.loads(Path("results.json").read_bytes(), parse_constant=pytest.fail)
+    _, words, lines = results["tests"]
+    assert words["score"] == 4 and "score" not in lines and results["score"] == -1
     assert results["output"].startswith("Not marked: lines-check.")
 
 
@@ -213,8 +212,8 @@ def test_otter_keeps_the_marks_of_a_notebook_that_changes_its_folder(solved):
     own = "OK_FORMAT = False\nname = 'own'\n@test_case(points=1)\ndef test(): pass"
     write(Path("tests"), {"own.py": f"from otter.test_files import test_case\n{own}"})
     _, *tests = otter_results(solved, {"lines": f"{LINES}\nimport os\nos.chdir('..')"})
-    words, lines, lost = [test["score"] for test in tests]
-    assert (words, lines) == (4, 3) and math.isnan(lost)
+    words, lines, lost = [test.get("score") for test in tests]
+    assert (words, lines, lost) == (4, 3, None)
 
 
 TEMPLATES = """python3:

@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +22,11 @@ from mrlab.classroom.marking.graded_cells import (
 )
 
 CELL_SECONDS = 60  # otter has no limit of its own
-# otter wants a number. Any total that this one goes into is no number either, whereas a score that
-# was left out would count as 0. Failing the run would leave the last student's results.json behind.
+# otter wants a number. With this one, `otter grade` leaves the score and the total empty. Failing
+# the run would leave the last student's results.json behind.
 NO_SCORE = math.nan
+# Gradescope wants a total. A sum of the other checks would pass for a mark, and this cannot.
+NO_TOTAL = -1
 PLACEHOLDER = "placeholder"  # a test of no points, since otter needs at least one
 
 _CHECK = re.compile(r"(?m)^[^#\n]*\b(check|require)\(")
@@ -50,7 +53,7 @@ class OtterPlugin:
         self._settings: Any = None
 
     def before_grading(self, settings: Any) -> None:
-        """Keep otter's settings, since some must change if a check is not marked."""
+        """Keep otter's settings, since one must change if a check is not marked."""
         self._settings = settings
 
     def before_execution(self, notebook: NotebookNode) -> NotebookNode:
@@ -111,11 +114,10 @@ class OtterPlugin:
 
     def _leave_for_a_person(self, results: Any, names: list[str]) -> None:
         notice = f"Not marked: {', '.join(names)}. A person must give these their points."
-        results.set_output(notice)
         print(notice)
-        # Each of these would make a total as if the missing scores were 0.
-        self._settings.print_score = False
-        self._settings.score_threshold = None
+        results.set_output(f"{notice} The total of {NO_TOTAL} only stands for that.")
+        results.to_gradescope_dict = partial(_for_gradescope, results)  # otter has no later hook
+        self._settings.print_score = False  # otter's own total would count the missing scores as 0
 
     def _results(self, name: str, cell: NotebookNode) -> list[Result]:
         if AUTOTEST.search(cell.source):
@@ -130,6 +132,16 @@ class OtterPlugin:
         if not has_hidden:
             return True
         return bool(_CHECK.search(public)) and not first.is_error
+
+
+def _for_gradescope(results: Any, settings: Any) -> dict[str, Any]:
+    """JSON has no NaN. Gradescope lets a test go without a score, if the whole file has one."""
+    output: dict[str, Any] = type(results).to_gradescope_dict(results, settings)
+    for test in output["tests"]:
+        if math.isnan(test.get("score", 0)):
+            del test["score"]
+    output["score"] = NO_TOTAL
+    return output
 
 
 def _recover(results: Any) -> list[str]:
