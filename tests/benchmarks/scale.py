@@ -65,7 +65,7 @@ def with_pyspark(mapper, reducer, path, spark):
     return groups.reduceByKey(list.__add__, CORES).flatMap(lambda group: reducer(*group)).collect()
 
 
-def on_cores(text, size):
+def on_cores(text, size, spark):
     with loky.ProcessPoolExecutor(CORES) as pool:
         for name, (mapper, reducer) in ALL_JOBS.items():
             job, path = mrlab.Job(mapper, reducer), input_for(mapper, text)
@@ -76,22 +76,13 @@ def on_cores(text, size):
                 "bare loop": partial(bare_on_file, mapper, reducer, path),
                 f"processes, {CORES} mappers and reducers": partial(ours, spread),
                 "Dask": partial(with_dask, mapper, reducer, path, pool),
+                "PySpark": partial(with_pyspark, mapper, reducer, path, spark),
+                'runner="spark"': partial(ours, spread, runner="spark"),
             }
             if reducer is total:
                 combining = spread.replace(combiner=total)
                 contenders["processes, with a combiner"] = partial(ours, combining)
             report(f"{name}, {size:,} words, {CORES} cores", race(contenders, 3))
-
-
-def on_spark(text, size, spark):
-    for name, (mapper, reducer) in ALL_JOBS.items():
-        job, path = mrlab.Job(mapper, reducer, reducers=CORES), input_for(mapper, text)
-        contenders = {
-            "bare loop": partial(bare_on_file, mapper, reducer, path),
-            "PySpark": partial(with_pyspark, mapper, reducer, path, spark),
-            'runner="spark"': partial(run_for_output, job, path, mappers=CORES, runner="spark"),
-        }
-        report(f"{name}, {size:,} words, on two executors", race(contenders, 3))
 
 
 def driver_memory(folder, size):
@@ -116,9 +107,8 @@ def main(size):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         path = mrlab.write_corpus(folder / "corpus.txt", size, seed=1)
-        on_cores(path, size)
         with local_cluster(folder) as session:
-            on_spark(path, size, session.sparkContext)
+            on_cores(path, size, session.sparkContext)
             driver_memory(folder, size)
 
 
