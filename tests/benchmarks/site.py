@@ -17,7 +17,7 @@ def first_visit(folder):
         start = time.perf_counter()
         notebook = SiteNotebook(page, server)
         opened = time.perf_counter() - start
-        cell = notebook.cells.nth(1)
+        cell = notebook.cells.filter(has_text="mrlab.explore(").first
         cell.locator(".cm-content").press("Control+Enter")
         cell.locator(".mrlab-screen svg").first.wait_for()
         live = time.perf_counter() - start
