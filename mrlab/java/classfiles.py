@@ -7,6 +7,7 @@ import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 # The tags of constants, and how many bytes follow each. Text has its own length.
 UTF8, LONG, DOUBLE, CLASS, STRING, FIELD, METHOD = 1, 5, 6, 7, 8, 9, 10
@@ -15,11 +16,12 @@ _CONSTANT_SIZES = {3: 4, 4: 4, 5: 8, 6: 8, 7: 2, 8: 2, 9: 4, 10: 4, 11: 4, 12: 4
 _CONSTANT_SIZES |= {17: 4, 18: 4, 19: 2, 20: 2}
 
 _STATIC = 0x8
-_MAIN = "main", "([Ljava/lang/String;)V"
+MAIN = "main", "([Ljava/lang/String;)V"
 _STATIC_INITIALISER = "<clinit>"
 
 GETSTATIC, PUTSTATIC = 178, 179
-_LOAD_FIRST_VARIABLE, _IINC, _TABLESWITCH, _LOOKUPSWITCH, _WIDE = 42, 132, 170, 171, 196
+_ALOAD_0, _ASTORE_0 = 42, 75  # each is followed by those for the next three variables
+_IINC, _TABLESWITCH, _LOOKUPSWITCH, _WIDE = 132, 170, 171, 196
 _OPERAND_SIZES = {
     **dict.fromkeys([16, 18, *range(21, 26), *range(54, 59), 169, 188], 1),
     **dict.fromkeys([17, 19, 20, _IINC, *range(153, 169), *range(178, 185)], 2),
@@ -149,12 +151,15 @@ class ClassFile:
         references = (at for at, each in self.constants.items() if each.tag == METHOD)
         return {self.reference(index)[:2] for index in references}
 
-    @property
-    def ignores_arguments(self) -> bool:
-        """Whether the class has a main method that never looks at its arguments."""
-        mains = [each for each in self.methods if (each.name, each.descriptor) == _MAIN]
-        steps = (self.data[at] for main in mains for at in self.instructions(main))
-        return bool(mains) and _LOAD_FIRST_VARIABLE not in steps
+    def uses_of_parameter(self, name: str, descriptor: str) -> int:
+        """Count how often a method reads its first parameter, before it assigns to that."""
+        [method] = [
+            each for each in self.methods if (each.name, each.descriptor) == (name, descriptor)
+        ]
+        variable = 0 if method.is_static else 1  # after `this`
+        opcodes = (self.data[at] for at in self.instructions(method))
+        before = takewhile(lambda opcode: opcode != _ASTORE_0 + variable, opcodes)
+        return list(before).count(_ALOAD_0 + variable)
 
     def declares(self, name: str, descriptor: str) -> bool:
         """Say whether the class itself has this method."""
@@ -163,4 +168,4 @@ class ClassFile:
     @property
     def has_main(self) -> bool:
         """Whether the class can be started."""
-        return self.declares(*_MAIN)
+        return self.declares(*MAIN)

@@ -54,7 +54,7 @@ class Command:
         has_been_told = any(job.failure for job in outcome.jobs)
         # The old API's runJob throws when a job has failed, and that says nothing new.
         if outcome.failure and not (has_been_told and outcome.failure[0].message == "Job failed!"):
-            raise driver_error(outcome.failure, program, self.args)
+            raise driver_error(outcome, program, self.args)
         return outcome
 
 

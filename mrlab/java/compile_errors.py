@@ -13,6 +13,12 @@ _NO_PACKAGE = "compiler.err.doesnt.exist"
 # Every job has these packages, so a name in them that javac cannot find is misspelt.
 _ALWAYS_THERE = re.compile(r"java\.|org\.apache\.hadoop\.(conf|fs|io|mapred|mapreduce|util)\b")
 
+_OLD_API, _NEW_API = "org.apache.hadoop.mapred.", "org.apache.hadoop.mapreduce."
+_TWO_APIS = (
+    "Hadoop has two APIs, with classes of the same names. A Job needs those under "
+    "org.apache.hadoop.mapreduce, and a JobConf those in org.apache.hadoop.mapred. "
+    "Check the imports."
+)
 _NO_OVERRIDE = (
     "The parameters must have the types that stand after `extends`. A reducer's are "
     "(key, Iterable<value>, Context): Iterable, not Iterator."
@@ -53,8 +59,8 @@ def compile_error(
     if missing:
         return LibraryMissing(
             "\n".join(["The job imports a library that is not on the classpath.", *shown])
-            + "\nName its jar with --classpath",
-            python_advice=', or in Python with classpath=["library.jar"].',
+            + "\nName its jar with --classpath.",
+            python_advice=' In Python, write classpath=["library.jar"].',
         )
     if len(errors) > _MOST_SHOWN:
         shown.append(f"And {plural(len(errors) - _MOST_SHOWN, 'more error')}.")
@@ -81,7 +87,9 @@ def _describe(error: Mapping[str, Any], files: Mapping[str, SourceFile]) -> str:
         f"    {' ' * (error['column'] - 1 - indent)}^",
         *(f"  {line.strip()}" for line in rest[:4]),
     ]
-    if error["code"] in _HINTS:
+    if _OLD_API in error["message"] and _NEW_API in error["message"]:
+        lines.append(f"  {_TWO_APIS}")
+    elif error["code"] in _HINTS:
         lines.append(f"  {_HINTS[error['code']]}")
     return "\n".join(lines)
 

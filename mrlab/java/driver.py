@@ -2,8 +2,10 @@
 
 import dataclasses
 import re
+import shutil
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -88,7 +90,7 @@ def run_driver(
 def _message(jvm: Jvm, program: Program, request: Request) -> dict[str, Any]:
     """Return the fields of recorder/Driver.java."""
     names = (each.name for each in dataclasses.fields(request))
-    only_for_python = ("root", "given", "may_change", "pieces")
+    only_for_python = ("root", "given", "may_change", "old_results", "pieces")
     message = {_camel_case(n): getattr(request, n) for n in names if n not in only_for_python}
     return message | {
         "main": program.project.main,
@@ -112,6 +114,7 @@ class _Listener:
         self.outcome = Outcome()
         self._request, self._guard, self._console, self._on_job = request, guard, console, on_job
         self._submission: Submission | None = None
+        self._old_results = set(request.old_results)
         self._columns = guard.scratch / "columns"
         self._columns.unlink(missing_ok=True)
 
@@ -149,6 +152,9 @@ class _Listener:
                 check_call(guard, method, arguments)
             case "command", words, folder:
                 return check_command(guard, words, folder)
+            case "output", name:
+                with suppress(Refusal):  # Hadoop will ask about that path too
+                    self._make_room(guard.locate(name, name))
             case "submit", number, settings:
                 self._close_submission()
                 self._submission = Submission(number, settings, self._request, guard)
@@ -156,6 +162,12 @@ class _Listener:
             case "splits", made if self._submission:
                 return self._submission.cut(made)
         return None
+
+    def _make_room(self, output: Path) -> None:
+        """Hadoop would refuse to write where the copy of an earlier run's output lies."""
+        if output in self._old_results:
+            self._old_results.remove(output)
+            shutil.rmtree(output, ignore_errors=True)  # the driver may have deleted it already
 
     def _finish_job(self, content: Mapping[str, Any]) -> None:
         assert self._submission

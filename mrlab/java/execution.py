@@ -92,12 +92,14 @@ class Launcher:
             staged = workspace.stage(splits, request.args, is_folder)
             beside = self.source if self.source.is_dir() else self.source.parent
             workspace.copy_named(request.args, program.strings, [self.folder, beside])
+            root = self.root and workspace.copy_root(self.root, request.args, program.strings)
             takes_input = any(INPUT in arg for arg in request.args)
-            is_fixed = not takes_input or program.classes[program.project.main].ignores_arguments
+            is_fixed = not takes_input or program.ignores_arguments
             sent = dataclasses.replace(
                 request,
                 args=[_filled(arg, staged, workspace) for arg in request.args],
-                root=workspace.copy_root(self.root) if self.root else None,
+                root=root,
+                old_results=workspace.results,
                 input=staged.path if is_fixed else None,
                 pieces=staged.pieces if is_cut else [],
                 given=list(staged.files),
@@ -179,7 +181,7 @@ class Execution:
             if job.failure:
                 return job_error(job, self.program, self._place(job))
         if outcome.failure:
-            return driver_error(outcome.failure, self.program, self.request.args)
+            return driver_error(outcome, self.program, self.request.args)
         return None if jobs else self._no_job()
 
     def _place(self, job: JobRecord) -> str | None:

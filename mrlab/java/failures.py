@@ -18,6 +18,7 @@ from mrlab.errors import (
 )
 from mrlab.inputs import text
 from mrlab.java.compile_errors import LibraryMissing
+from mrlab.java.driver import Outcome
 from mrlab.java.explanations import Evidence, Explanation, explanation
 from mrlab.java.guard import Refusal
 from mrlab.java.program import Program
@@ -28,8 +29,12 @@ from mrlab.settings import Conf
 PAIRS_SETTING = "mrlab.limit.pairs"
 
 _FRAMES_SHOWN = 4
+_MAPREDUCE = ("org.apache.hadoop.mapred.", "org.apache.hadoop.mapreduce.")
 _LINE_FORMATS = (None, "TextInputFormat", "KeyValueTextInputFormat")
 _RUNAWAYS = ("OutOfMemoryError", "TooManyPairs")
+_MISSING_FILE = ("FileNotFoundException", "NoSuchFileException")
+# Hadoop takes the drive of "D:\data" or "D:/data" for the scheme of an address.
+_DRIVE = re.compile(r'(?:absolute URI: |FileSystem for scheme ")([A-Za-z])[:"]')
 
 
 class CannotRun(UnavailableError, JobError):
@@ -61,8 +66,8 @@ def refusal_error(refusal: Refusal) -> MRLabError:
         return CannotRun(
             f"The job uses {address}, which is a place on a cluster or on another computer.\n"
             "Name a folder that stands for that file system's root, so that /user/ann/in is "
-            "FOLDER/user/ann/in. Use --root FOLDER, before the source",
-            python_advice=', or in Python root="FOLDER".',
+            "FOLDER/user/ann/in. Use --root FOLDER, before the source.",
+            python_advice=' In Python, write root="FOLDER".',
         )
     if refusal.kind == "destroy":
         held = (
@@ -107,11 +112,11 @@ def shown_path(path: str) -> str:
     return path
 
 
-def driver_error(failure: Sequence[Thrown], program: Program, args: Sequence[str]) -> MRLabError:
+def driver_error(outcome: Outcome, program: Program, args: Sequence[str]) -> MRLabError:
     """Explain what a driver's main method threw."""
-    thrown = failure[-1]
+    thrown = outcome.failure[-1]
     frames = student_lines(thrown, program)
-    if unavailable := _missing_class(failure):
+    if unavailable := _missing_class(outcome.failure) or _windows_path(thrown, frames):
         return unavailable
     if thrown.name == "FileAlreadyExistsException":
         folder = shown_path(
@@ -123,12 +128,29 @@ def driver_error(failure: Sequence[Thrown], program: Program, args: Sequence[str
         )
     if thrown.name == "InvalidInputException" or thrown.message.startswith("Input path does not"):
         problem = thrown.message.splitlines()[0].replace("file:", "")
-        return CannotRun("\n  ".join([problem, *frames, f"Its arguments were {list(args)}."]))
+        lines = [problem, *frames, f"Its arguments were {list(args)}."]
+        if Path(problem).name.startswith("-D"):
+            lines.append("Only a driver with ToolRunner or GenericOptionsParser understands -D.")
+        return CannotRun("\n  ".join(lines))
     lines = [f"The driver `{short_name(program.project.main)}` threw {_said(thrown)}", *frames]
     in_driver = any(frame.method in ("main", "run") for frame in thrown.frames[:1])
     if thrown.name == "ArrayIndexOutOfBoundsException" and in_driver:
         return CannotRun("\n  ".join([*lines, f"Does it need more arguments than {list(args)}?"]))
-    return _task_error(lines, Evidence(thrown, program, None), "driver")
+    error = _task_error(lines, Evidence(thrown, program, None), "driver")
+    # Until its first job, a driver mostly reads its arguments and settings. They may be at fault.
+    is_jobs_fault = any(frame.owner.startswith(_MAPREDUCE) for frame in thrown.frames)
+    if not (outcome.jobs or is_jobs_fault or error.explanation):
+        question = f"It had not started a job. Does it need other arguments than {list(args)}?"
+        return CannotRun("\n  ".join([*lines, question]))
+    return error
+
+
+def _windows_path(thrown: Thrown, frames: list[str]) -> CannotRun | None:
+    found = _DRIVE.search(thrown.message)
+    if not found:
+        return None
+    problem = f"The job uses a path on drive {found[1]}: of a Windows computer."
+    return CannotRun("\n  ".join([problem, *frames, "Take the path from args instead."]))
 
 
 def job_error(job: JobRecord, program: Program, place: str | None = None) -> MRLabError:
@@ -138,6 +160,8 @@ def job_error(job: JobRecord, program: Program, place: str | None = None) -> MRL
     thrown = job.failure[-1]
     evidence = Evidence(thrown, program, job.outline)
     frames = student_lines(thrown, program)
+    if unavailable := _windows_path(thrown, frames):
+        return unavailable
     if not job.tasks:
         return _task_error(
             [f"The job failed to start: {_said(thrown)}", *frames], evidence, "driver"
@@ -170,6 +194,8 @@ def _task_error(lines: list[str], evidence: Evidence, role: str) -> JavaTaskErro
         lines = [*lines, *filter(None, [explained.cause, explained.fix])]
     error = (JavaLimitError if thrown.name in _RUNAWAYS else JavaTaskError)("\n  ".join(lines))
     error.stage, error.explanation, error.what_happened = role, explained, what_happened
+    if thrown.name in _MISSING_FILE:  # an exercise then knows that the answer may be right
+        error.__cause__ = FileNotFoundError(thrown.message)
     return error
 
 
@@ -269,7 +295,7 @@ def _missing_class(failure: Sequence[Thrown]) -> UnavailableError | None:
         if thrown.name == "NoClassDefFoundError" and failure[-1].name == "ClassNotFoundException":
             return LibraryMissing(
                 f"The job needs the class {failure[-1].message}, which is not on the classpath.\n"
-                "Name its jar with --classpath",
-                python_advice=', or in Python with classpath=["library.jar"].',
+                "Name its jar with --classpath.",
+                python_advice=' In Python, write classpath=["library.jar"].',
             )
     return None

@@ -27,7 +27,7 @@ def places(
 ) -> list[Place]:
     """Return the places in the order in which they are to be tried. `own` are mrlab's folders."""
     given = [path for path in _given_paths(args, home) if _is_local(path, root)]
-    fixed = filter(None, map(_fixed_path, [*literals, *filter(_ADDRESS.match, args)]))
+    fixed = filter(None, map(fixed_path, [*literals, *filter(_ADDRESS.match, args)]))
     # A driver may make a path of its own beside one that it was given, such as "out_temp".
     beside = [path.parent for path in given if path.parent != path.parent.parent]
     # The longest prefix wins. Among equals, the earlier in this list does.
@@ -66,10 +66,10 @@ def _is_local(path: Path, root: Path | None) -> bool:
     return Path(path.anchor, top).exists() and not (root and (root / top).exists())
 
 
-def _fixed_path(literal: str) -> str | None:
+def fixed_path(literal: str) -> str | None:
     """Return the absolute path that a string literal starts with, if it does.
 
-    >>> _fixed_path("hdfs://localhost:9000/user/ann/in"), _fixed_path("/"), _fixed_path("in")
+    >>> fixed_path("hdfs://localhost:9000/user/ann/in"), fixed_path("/"), fixed_path("in")
     ('/user/ann/in', None, None)
     """
     path = re.sub(r"^[a-z][a-z0-9]+:(//[^/]*)?", "", literal.partition(_VARIABLE)[0])

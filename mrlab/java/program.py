@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.errors import JobError, UnavailableError, did_you_mean
-from mrlab.java.classfiles import PUTSTATIC, ClassFile
+from mrlab.java.classfiles import MAIN, PUTSTATIC, ClassFile
 from mrlab.java.compile_errors import compile_error
 from mrlab.java.jvm import Jvm
 from mrlab.java.redirects import calls_in, redirected
@@ -30,6 +30,7 @@ from mrlab.java.toolchain import joined
 from mrlab.java.values import short_name
 
 # A jar may carry these libraries along. Their classes are not the student's.
+_TOOLS_RUN = "run", "([Ljava/lang/String;)I"
 _BUNDLED = re.compile(
     r"META-INF/|module-info|javax?/|scala/|org/slf4j/|com/(google|fasterxml|sun)/|"
     r"org/apache/(?!hadoop/examples/)|org/(codehaus|eclipse|mortbay|jboss)/|io/netty/|it/unimi/"
@@ -243,6 +244,18 @@ class Program:
         """The class and name of each static field that some method assigns to."""
         files = self.classes.values()
         return sorted({each for file in files for each in file.used_statics(PUTSTATIC)})
+
+    @cached_property
+    def ignores_arguments(self) -> bool:
+        """Whether the driver never looks at its arguments, so that its paths are in its source."""
+        driver = self.classes[self.project.main]
+        if not driver.has_main:
+            return False
+        uses = driver.uses_of_parameter(*MAIN)
+        tools = [file for file in self.classes.values() if file.declares(*_TOOLS_RUN)]
+        if uses == 1 and tools and ("org.apache.hadoop.util.ToolRunner", "run") in driver.called:
+            uses = sum(tool.uses_of_parameter(*_TOOLS_RUN) for tool in tools)
+        return uses == 0
 
     def named(self, name: str) -> list[str]:
         """Return the classes that a name may mean. It may leave out the package."""

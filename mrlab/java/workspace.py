@@ -16,7 +16,7 @@ from mrlab.formats.codecs import codec_of
 from mrlab.inputs.base import Records, Split
 from mrlab.inputs.files import FileSplit
 from mrlab.inputs.lines import LineReader
-from mrlab.java.places import words_of
+from mrlab.java.places import fixed_path, words_of
 from mrlab.java.recording import SplitRecord
 from mrlab.java.request import Piece
 from mrlab.writables import to_text
@@ -59,27 +59,38 @@ class Workspace:
         self._own.mkdir()
         self.output = self._own / "output"
         self.copies: list[Path] = []
+        self.results: list[Path] = []  # the copies of folders that earlier jobs wrote
 
-    def copy_root(self, root: Path) -> Path:
+    def copy_root(self, root: Path, args: Sequence[str], literals: Iterable[str]) -> Path:
         """Return a copy of the folder that stands for a cluster's file system."""
-        self._copy(root, self._own / "root")
-        (self._own / "root").mkdir(exist_ok=True)
-        return self._own / "root"
+        copy = self._own / "root"
+        self._copy(root, copy)
+        for path in filter(None, map(fixed_path, words_of([*args, *literals]))):
+            self._copy_name(path.lstrip("/"), root, copy)
+        return copy
 
     def copy_named(
         self, args: Sequence[str], literals: Iterable[str], folders: Sequence[Path]
     ) -> None:
         """Copy in each file or folder that has a relative name in the arguments or the source."""
         for word in sorted(set(words_of([*args, *literals]))):
-            name = Path(word.replace("\0", ""))
-            is_inside = bool(name.parts) and not name.is_absolute() and ".." not in name.parts
-            for folder in folders if is_inside and len(word) < 200 else ():
-                if (folder / name).exists() and not (self.home / name).exists():
-                    self._copy(folder / name, self.home / name)
+            for folder in folders:
+                self._copy_name(word, folder, self.home)
+
+    def _copy_name(self, word: str, folder: Path, copy: Path) -> None:
+        name = Path(word.replace("\0", ""))
+        is_inside = bool(name.parts) and not name.is_absolute() and ".." not in name.parts
+        if (
+            is_inside
+            and len(word) < 200
+            and (folder / name).exists()
+            and not (copy / name).exists()
+        ):
+            self._copy(folder / name, copy / name)
 
     def _copy(self, source: Path, target: Path) -> None:
-        if _is_result(source):
-            return
+        if _is_result(source if source.is_dir() else source.parent):
+            self.results.append(target if source.is_dir() else target.parent)
         target.parent.mkdir(parents=True, exist_ok=True)
         if source.is_dir():
             shutil.copytree(source, target, ignore=_left_out, copy_function=shutil.copyfile)
@@ -182,11 +193,11 @@ def _free_name(origin: Path | None, taken: Iterable[Path]) -> str:
 
 
 def _is_result(path: Path) -> bool:
-    """A copy of an earlier run's output would only make the job refuse to overwrite it."""
     return (path / "_SUCCESS").exists()
 
 
 def _left_out(folder: str, names: list[str]) -> list[str]:
+    """An earlier job's output is copied only if it is named itself."""
     return [name for name in names if name.startswith(".") or _is_result(Path(folder, name))]
 
 

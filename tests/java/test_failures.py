@@ -92,7 +92,7 @@ WRONG = {
         "mapper",
         "Each task has its own static fields",
     ),
-    "driver": ({"driver": 'Integer.parseInt("x");'}, "driver", "In `Count.main`"),
+    "driver": ({"driver": "job.getCounters();"}, "driver", "In `Count.main`"),
 }
 
 
@@ -120,6 +120,11 @@ def test_the_old_api_is_explained_too(tmp_path):
     [
         ('System.err.println("Usage: x"); System.exit(2);', "It printed: Usage: x"),
         ("System.out.println(args[2]);", "Does it need more arguments"),
+        ('if (args.length != 3) throw new Error("Usage: k in out");', "need other arguments"),
+        ("Integer.parseInt(args[0]);", "need other arguments"),
+        ('args[0] = "D:\\\\data\\\\in";', "drive D: of a Windows computer"),
+        ('args[1] = "e:/data/out";', "drive e: of a Windows computer"),
+        ('args[0] = "-D";', "Only a driver with ToolRunner"),
     ],
 )
 def test_a_driver_that_wants_other_arguments(tmp_path, driver, said):

@@ -225,3 +225,26 @@ def test_from_java_changes_nothing_of_the_users(tmp_path):
     count(tmp_path, driver='FileSystem.get(conf).delete(new Path("in"), true);').run(["a"])
     assert Path("earlier/part-r-00000").exists()
     assert Path("in/words.txt").exists()
+
+
+@pytest.mark.parametrize("side", ["counts", "/user/ann/counts"])
+def test_from_java_can_read_an_earlier_result_that_it_names(tmp_path, side):
+    root = tmp_path / "hdfs"
+    count(tmp_path).run("in", output="counts").save(root / "user/ann/counts")
+    lists = f'FileSystem.get(context.getConfiguration()).globStatus(new Path("{side}", "part-*"))'
+    source = write_count(
+        tmp_path, map=f"context.write(new Text(word), new IntWritable({lists}.length));"
+    )
+    assert mrlab.from_java(source, root=root).run(["x"]).output == [("x", 1)]
+
+
+@pytest.mark.parametrize("output", ["counts", "/user/ann/counts"])
+def test_from_java_writes_anew_where_an_earlier_result_lies(tmp_path, output):
+    root = tmp_path / "hdfs"
+    count(tmp_path).run("in", output="counts").save(root / "user/ann/counts")
+    source = write_count(
+        tmp_path, output=f'"{output}"', members=f'String result = "{output}/part-r-00000";'
+    )
+    assert mrlab.from_java(source, root=root).run(["x"]).output == [("x", 1)]
+    for folder in Path("counts"), root / "user/ann/counts":
+        assert (folder / "part-r-00000").read_text() == "a\t2\nb\t1\n"

@@ -86,3 +86,9 @@ class TestJava:
         verdict = exercise.judge(count(tmp_path, **parts))
         assert (verdict.status, verdict.mistake) == ("Not yet", trap)
         assert verdict.hint
+
+    def test_a_file_that_this_computer_lacks_is_not_marked(self, tmp_path):
+        exercise = Exercise("Words", [LINES], counts, seconds=60)
+        verdict = exercise.judge(count(tmp_path, map='new FileReader("stop-words.txt");'))
+        assert "stop-words.txt" in str(verdict)
+        assert not verdict.is_marked

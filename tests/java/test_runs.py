@@ -178,6 +178,27 @@ def test_printing_is_shown_and_settings_arrive(tmp_path, capsys):
     ]
 
 
+def test_a_driver_that_overwrites_its_arguments_reads_the_source_of_the_run(tmp_path):
+    job = count(tmp_path, driver='args = new String[] {"input", "output"};')
+    assert job.run(["a a"]).output == [("a", 2)]
+
+
+def test_a_tool_with_fixed_paths_reads_the_source_of_the_run(tmp_path):
+    write_count(tmp_path)
+    (tmp_path / "Fixed.java").write_text("""
+        import org.apache.hadoop.util.*;
+        public class Fixed extends org.apache.hadoop.conf.Configured implements Tool {
+            public int run(String[] args) throws Exception {
+                Count.main(new String[] {"input", "output"});
+                return 0;
+            }
+            public static void main(String[] args) throws Exception {
+                ToolRunner.run(new Fixed(), args);
+            }
+        }""")
+    assert mrlab.from_java("Fixed.java").run(["a a"]).output == [("a", 2)]
+
+
 def test_a_driver_with_fixed_paths_reads_the_source_of_the_run(tmp_path):
     Path("input").mkdir()
     Path("input/own.txt").write_text("own\n")

@@ -10,6 +10,7 @@ import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.LocalJobRunner;
 import org.apache.hadoop.mapreduce.*;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.apache.hadoop.mapreduce.protocol.*;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.util.StringUtils;
@@ -30,6 +31,9 @@ public class Runner extends LocalJobRunner {
             boolean readsOnePath = conf.getStringCollection(FileInputFormat.INPUT_DIR).size() == 1;
             if (Driver.current.input != null && Driver.current.jobs == 0 && readsOnePath) {
                 conf.set(FileInputFormat.INPUT_DIR, StringUtils.escapeString(Driver.current.input));
+            }
+            if (conf.get(FileOutputFormat.OUTDIR) != null) {
+                Server.ask(Object.class, "output", new Path(conf.get(FileOutputFormat.OUTDIR)).toUri().getPath());
             }
             return new Runner(conf);
         }
