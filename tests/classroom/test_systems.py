@@ -8,9 +8,10 @@ import pytest
 
 import mrlab
 from mrlab.classroom import Budget, Exercise
-from mrlab.classroom.exercises.comparison import objects_as_text
+from mrlab.classroom.exercises.comparison import cut_like, objects_as_text
 from mrlab.errors import JobError
 from tests.classroom.test_exercise import LINES, counts, said, some_lines
+from tests.jobs import words as split_words
 
 BOOK = ["a b a b"] * 100
 
@@ -155,6 +156,28 @@ def test_a_writable_counts_by_its_text_or_by_its_fields_as_is_expected():
     assert objects_as_text(got, (("LHR", "JFK"), 1)) == got
 
 
+def printing(line):
+    """A job whose reducer is a script that prints this for each word and its count."""
+    awk = f"{{ n[$1] += $2 }} END {{ for (word in n) print {line} }}"
+    return mrlab.Job(split_words, mrlab.Script(["awk", awk]))
+
+
+def test_a_key_of_several_fields_may_be_printed_with_tabs():
+    def expected(lines):
+        return {(word[0], word): count for word, count in counts(lines).items()}
+
+    exercise = Exercise("Initials", [LINES], expected)
+    assert exercise.judge(printing(r'substr(word, 1, 1) "\t" word "\t" n[word]'))
+    assert not exercise.judge(printing(r'substr(word, 1, 1) "\t" word "\t" n[word] + 1'))
+    assert not exercise.judge(printing(r'word "\t" substr(word, 1, 1) "\t" n[word]'))
+
+
+@pytest.mark.parametrize("pair", [("a\tb\t2", None), (None, "a\tb\t2"), ("a", "b\t2")])
+def test_pairs_that_make_the_same_line_are_cut_alike(pair):
+    assert cut_like([pair], [(("a", "b"), 2)]) == [("a\tb", "2")]
+    assert cut_like([pair], [("c", 2)]) == [pair]
+
+
 WORD_COUNT = """
 import java.io.IOException;
 import org.apache.hadoop.fs.Path;
@@ -208,3 +231,18 @@ def test_a_java_job(tmp_path):
         file.write_text(WORD_COUNT.replace(old, new))
 
         assert words in said(exercise, job)
+
+
+@pytest.mark.java
+@pytest.mark.pyspark
+@pytest.mark.parametrize("as_wanted", [int, str])
+def test_a_java_job_may_write_each_whole_line_as_its_key(tmp_path, as_wanted):
+    source = WORD_COUNT.replace("job.setCombinerClass(Add.class);", "")
+    source = source.replace('word, new Text("" + total)', r'new Text(word + "\t" + total), null')
+    (tmp_path / "Count.java").write_text(source)
+
+    def expected(lines):
+        return {word: as_wanted(count) for word, count in counts(lines).items()}
+
+    exercise = Exercise("Words", [LINES], expected, seconds=60)
+    assert exercise.judge(mrlab.from_java(tmp_path / "Count.java"))

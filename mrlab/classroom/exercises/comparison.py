@@ -75,8 +75,7 @@ class Comparison:
 def _measured(item: Any, place: int = 0) -> _Measured:
     """A whole number in a key, such as a year, names something. So it gets no tolerance."""
     skeleton, numbers = take_apart(item)
-    is_pair = isinstance(item, tuple) and len(item) == 2
-    in_key = take_apart(item[0])[1] if is_pair else ()
+    in_key = take_apart(item[0])[1] if _is_pair(item) else ()
     return _Measured((skeleton, *(n for n in in_key if isinstance(n, int))), numbers, place)
 
 
@@ -127,6 +126,38 @@ def objects_as_text(items: list[Any], example: Any) -> list[Any]:
         return isinstance(item, tuple) and isinstance(example, tuple) and len(item) == len(example)
 
     return [tuple(map(written, item, example)) if has_its_shape(item) else item for item in items]
+
+
+def cut_like(items: list[Any], expected: list[Any]) -> list[Any]:
+    """Cut each line of a part file after the key that is expected, since the file shows no other.
+
+    >>> cut_like([("cat\\t2", None), ("dog", 1)], [("cat", 2), ("dog", 1)])
+    [('cat', '2'), ('dog', 1)]
+    """
+    keys = {_fields(item[0]) for item in expected if _is_pair(item)}
+
+    def cut(item: Any) -> Any:
+        if not _is_pair(item) or _fields(item[0]) in keys:
+            return item
+        line = _fields(item)
+        for width in range(len(line) + 1):
+            if line[:width] in keys:
+                return "\t".join(line[:width]), "\t".join(line[width:])
+        return item
+
+    return list(map(cut, items))
+
+
+def _fields(part: Any) -> tuple[str, ...]:
+    """Return the texts that would stand between the tabs of a line."""
+    if isinstance(part, tuple):
+        return tuple(field for each in part for field in _fields(each))
+    text = "" if part is None else str(part)
+    return tuple(text.split("\t")) if text else ()
+
+
+def _is_pair(item: Any) -> bool:
+    return isinstance(item, tuple) and len(item) == 2
 
 
 def as_number(text: str) -> int | float | str:

@@ -11,6 +11,7 @@ from mrlab.classroom.exercises.comparison import (
     Comparison,
     as_items,
     as_text,
+    cut_like,
     from_text,
     is_text,
     objects_as_text,
@@ -171,6 +172,8 @@ class Grader(Driver[Case]):
         case.got = self._call(as_items, result)
         if not case.expected:
             return
+        if self.gives_text:
+            case.got = cut_like(case.got, case.expected)
         if is_text(case.expected):
             if isinstance(self.subject, SystemJob):
                 case.got = as_text(case.got)
