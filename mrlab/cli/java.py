@@ -10,7 +10,7 @@ from mrlab.errors import MRLabError
 from mrlab.java.command import Command
 from mrlab.java.program import library_paths
 
-_OPTIONS = ("--main", "--classpath", "--root", "--may-change", "--page")
+_OPTIONS = {"--main", "--classpath", "--root", "--may-change", "--page"}
 
 
 @click.command("java", context_settings={"allow_interspersed_args": False})
@@ -64,6 +64,9 @@ def command(
     entries = [entry for given in classpath for entry in given.split(os.pathsep) if entry]
     libraries = library_paths(entries)
     typed = Command(source.absolute(), main, args, root and root.resolve(), libraries, may_change)
+    for misplaced in sorted(_OPTIONS.intersection(args)):
+        advice = f"If it is meant for mrlab, put it before {source}."
+        click.echo(f"Warning: {misplaced} goes to the driver. {advice}", err=True)
     try:
         typed = typed.with_class_argument().with_libjars()
         outcome = typed.run()
@@ -74,9 +77,5 @@ def command(
             save_page(typed, outcome.jobs, page)
             click.echo(f"Saved the explorer as {page}", err=True)
     except MRLabError as error:
-        misplaced = [arg for arg in args if arg in _OPTIONS]
-        advice = (
-            f"\n{misplaced[0]} went to the driver. Put it before {source}." if misplaced else ""
-        )
-        raise click.ClickException(error.problem + advice) from None
+        raise click.ClickException(error.problem) from None
     sys.exit(outcome.status)

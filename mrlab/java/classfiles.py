@@ -17,7 +17,8 @@ _CONSTANT_SIZES |= {17: 4, 18: 4, 19: 2, 20: 2}
 
 _STATIC = 0x8
 MAIN = "main", "([Ljava/lang/String;)V"
-_STATIC_INITIALISER = "<clinit>"
+TOOLS_RUN = "run", "([Ljava/lang/String;)I"
+STATIC_INITIALISER = "<clinit>"
 
 GETSTATIC, PUTSTATIC = 178, 179
 _ALOAD_0, _ASTORE_0 = 42, 75  # each is followed by those for the next three variables
@@ -141,9 +142,14 @@ class ClassFile:
     def used_statics(self, opcode: int) -> Iterator[tuple[str, str]]:
         """Yield the class and name of each field that a method uses by GETSTATIC, or PUTSTATIC."""
         for method in self.methods:
-            for at in self.instructions(method) if method.name != _STATIC_INITIALISER else ():
-                if self.data[at] == opcode:
-                    yield self.reference(self.number(at + 1))[:2]
+            if method.name != STATIC_INITIALISER:
+                yield from self.statics_in(method, opcode)
+
+    def statics_in(self, method: Member, opcode: int) -> Iterator[tuple[str, str]]:
+        """Yield those that one method uses."""
+        for at in self.instructions(method):
+            if self.data[at] == opcode:
+                yield self.reference(self.number(at + 1))[:2]
 
     @cached_property
     def called(self) -> set[tuple[str, str]]:

@@ -55,6 +55,8 @@ class Command:
         # The old API's runJob throws when a job has failed, and that says nothing new.
         if outcome.failure and not (has_been_told and outcome.failure[0].message == "Job failed!"):
             raise driver_error(outcome, program, self.args)
+        if not (outcome.jobs or outcome.printed or outcome.status):
+            print("The driver ran no job. Does it call job.waitForCompletion?", file=sys.stderr)
         return outcome
 
 

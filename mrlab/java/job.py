@@ -191,7 +191,7 @@ class JavaJob(SystemJob):
 
     def chosen(self, choices: Choices) -> Self:
         """Return this job as a cluster that makes these choices would run it."""
-        order = 0 if choices.value_order is None else choices.value_order.order
+        order = choices.value_order.order if choices.value_order else self.request.value_order or 0
         job = self.varied(combiner_passes=choices.combiner_passes, value_order=order)
         if not choices.reducers or self.request.reducers in (0, 1):
             return job

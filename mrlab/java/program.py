@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.errors import JobError, UnavailableError, did_you_mean
-from mrlab.java.classfiles import MAIN, PUTSTATIC, ClassFile
+from mrlab.java.classfiles import MAIN, PUTSTATIC, TOOLS_RUN, ClassFile
 from mrlab.java.compile_errors import compile_error
 from mrlab.java.jvm import Jvm
 from mrlab.java.redirects import calls_in, redirected
@@ -30,7 +30,6 @@ from mrlab.java.toolchain import joined
 from mrlab.java.values import short_name
 
 # A jar may carry these libraries along. Their classes are not the student's.
-_TOOLS_RUN = "run", "([Ljava/lang/String;)I"
 _BUNDLED = re.compile(
     r"META-INF/|module-info|javax?/|scala/|org/slf4j/|com/(google|fasterxml|sun)/|"
     r"org/apache/(?!hadoop/examples/)|org/(codehaus|eclipse|mortbay|jboss)/|io/netty/|it/unimi/"
@@ -252,9 +251,9 @@ class Program:
         if not driver.has_main:
             return False
         uses = driver.uses_of_parameter(*MAIN)
-        tools = [file for file in self.classes.values() if file.declares(*_TOOLS_RUN)]
+        tools = [file for file in self.classes.values() if file.declares(*TOOLS_RUN)]
         if uses == 1 and tools and ("org.apache.hadoop.util.ToolRunner", "run") in driver.called:
-            uses = sum(tool.uses_of_parameter(*_TOOLS_RUN) for tool in tools)
+            uses = sum(tool.uses_of_parameter(*TOOLS_RUN) for tool in tools)
         return uses == 0
 
     def named(self, name: str) -> list[str]:

@@ -88,6 +88,7 @@ class Catalogue:
     column: bytes
     sizes: "array[int]"  # in bytes
     misread: Mapping[str, Any] | None
+    copies: Sequence[tuple[Any, Any]]  # some of them, each with what `readFields` made of it
 
     @cached_property
     def things(self) -> list[Any]:
@@ -225,4 +226,7 @@ class _Columns:
         misread = catalogue["misread"]
         for side in {"wrote", "read"}.intersection(misread or ()):
             [misread[side]] = self.things(misread[side])
-        return Catalogue(self._bytes(catalogue["things"]), self._ints(catalogue["sizes"]), misread)
+        both = self.things(catalogue["copies"])
+        copies = list(zip(both[0::2], both[1::2]))
+        column, sizes = self._bytes(catalogue["things"]), self._ints(catalogue["sizes"])
+        return Catalogue(column, sizes, misread, copies)

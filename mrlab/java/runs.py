@@ -21,9 +21,10 @@ from mrlab.java.program import Program
 from mrlab.java.recording import Calls, JobRecord, TaskRecord
 from mrlab.java.signatures import remarks
 from mrlab.java.stages import JavaStage
-from mrlab.java.values import building, short_name
+from mrlab.java.values import building, key_meant, short_name
 from mrlab.java.workspace import StagedInput
 from mrlab.job import Run
+from mrlab.job.lineage import Lineage
 from mrlab.trace.counters import Counters, Name
 from mrlab.trace.matching import (
     Catalogue,
@@ -82,6 +83,16 @@ class JavaRun(Run):
             task = found and tasks.get((found[2], int(found[3])))
             if found and task and found[1] != "part" and path.is_file():
                 task.named[found[1]] = _pairs_in(path)
+
+    def lineage(self, *key: Any, **named: Any) -> Lineage:
+        """As for any run. A key of the student's class may be given as its text, or its fields."""
+        results = (each for each, _ in self.output)
+        groups = (each.key for task in self.trace.reduce_tasks for each in task.groups.key_groups)
+        meant = {
+            name: key_meant(given, groups if name == "group" else results)
+            for name, given in named.items()
+        }
+        return super().lineage(*(key_meant(given, results) for given in key), **meant)
 
     def save(
         self, folder: str | os.PathLike[str], format: str = "text", codec: str | None = None

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from mrlab.java.classfiles import Member
 from mrlab.java.program import Program
 from mrlab.java.recording import JobRecord
+from mrlab.java.statics import undelivered_statics
 from mrlab.java.values import short_name
 
 _MAPPER, _REDUCER = "org.apache.hadoop.mapreduce.Mapper", "org.apache.hadoop.mapreduce.Reducer"
@@ -95,7 +96,7 @@ def remarks(program: Program, job: JobRecord) -> list[str]:
     said = [f"{each.summary} {each.cause} {each.fix}" for each in uncalled_in(program, job)]
     if name := unprintable_class(job):
         said.append(f"`{name}` has no toString, so Hadoop's part files do not show its fields.")
-    return said
+    return [*said, *undelivered_statics(program, job)]
 
 
 def unprintable_class(job: JobRecord) -> str | None:

@@ -5,10 +5,13 @@ as students often imagine Hadoop to work, and has the mistake if its answer chan
 """
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from mrlab.errors import brief
+from mrlab.errors import MRLabError, brief
+from mrlab.inputs.base import Split
 from mrlab.java.classfiles import GETSTATIC
 from mrlab.java.execution import Execution
 from mrlab.java.explanations import SAME_FIELDS
@@ -18,7 +21,8 @@ from mrlab.java.recording import JobRecord
 from mrlab.java.signatures import uncalled_in, unprintable_class
 from mrlab.java.stages import key_class
 from mrlab.java.values import short_name
-from mrlab.systems import SystemJob, Trap
+from mrlab.job.outputs import unmatched
+from mrlab.systems import Choices, SystemJob, Trap
 
 Varied = Callable[..., SystemJob]  # gives the job with some fields of its Request changed
 StaticField = tuple[str, str]  # its class and its name
@@ -44,6 +48,7 @@ FIXES = {
 
 _REALLY = "as Hadoop runs it"
 _DRIVER = "the driver"
+_REVERSED = 1  # an order of values: see Reordering
 
 
 def find_traps(execution: Execution, varied: Varied) -> list[Trap]:
@@ -53,12 +58,16 @@ def find_traps(execution: Execution, varied: Varied) -> list[Trap]:
     for job in jobs:
         traps += _signatures(program, job)
         traps += _misread(job)
+        traps += _lost_fields(job)
         traps += _hash_code(program, job, varied)
         traps += _to_string(job)
     traps += _failure(execution, {trap.kind for trap in traps})
     traps += _static_state(execution, varied)
     traps += _reading_values(varied)
-    return list({(trap.kind, trap.summary): trap for trap in traps}.values())
+    traps = list({(trap.kind, trap.summary): trap for trap in traps}.values())
+    if not any(trap.is_certain for trap in traps):
+        traps += _reuse_hidden_by_luck(execution.staged.splits, varied)
+    return traps
 
 
 def _signatures(program: Program, job: JobRecord) -> Iterator[Trap]:
@@ -87,6 +96,25 @@ def _how_misread(facts: Mapping[str, Any]) -> str:
         return f"{wrote}. Reading those, `readFields` throws {short_name(facts['error'])}."
     unread = f", and leaves {facts['unread']:,} of them unread" if facts["unread"] else ""
     return f"{wrote}. From those, `readFields` makes {brief(facts['read'])}{unread}."
+
+
+def _lost_fields(job: JobRecord) -> Iterator[Trap]:
+    """Find a number or a text that both methods leave out, and that shows in the object's text."""
+    for sent, copy in [*job.keys.copies, *job.values.copies]:
+        if not dataclasses.is_dataclass(sent) or str(sent) == str(copy):
+            continue
+        for field in dataclasses.fields(sent):
+            before, after = getattr(sent, field.name), getattr(copy, field.name)
+            is_number = isinstance(before, int | float) and repr(before) != repr(after)
+            if is_number or (isinstance(before, str) and before and not after):
+                yield Trap(
+                    "serialization",
+                    f"The field `{type(sent).__name__}.{field.name}` is lost in the shuffle.",
+                    f"Only what `write` writes reaches the reducer. The mapper's {brief(sent)} "
+                    f"arrives as {brief(copy)}.",
+                    "Write the field in `write`, and read it at the same place in `readFields`.",
+                )
+                return
 
 
 def _hash_code(program: Program, job: JobRecord, varied: Varied) -> Iterator[Trap]:
@@ -122,8 +150,8 @@ def _to_string(job: JobRecord) -> Iterator[Trap]:
         )
 
 
-def _reading_values(varied: Varied) -> Iterator[Trap]:
-    yield Trap(
+def _reused_object(varied: Varied) -> Trap:
+    return Trap(
         "reused_object",
         "The job keeps a Writable that Hadoop reuses.",
         "Hadoop reads every key into one object, and every value into another. So what the job "
@@ -133,6 +161,10 @@ def _reading_values(varied: Varied) -> Iterator[Trap]:
         sides=(varied(fresh_objects=True), varied()),
         titles=("if each were a new object", _REALLY),
     )
+
+
+def _reading_values(varied: Varied) -> Iterator[Trap]:
+    yield _reused_object(varied)
     yield Trap(
         "second_loop",
         "The job makes a second loop over the values, which gets none.",
@@ -143,6 +175,16 @@ def _reading_values(varied: Varied) -> Iterator[Trap]:
         sides=(varied(repeatable_values=True), varied()),
         titles=("if values could be read twice", _REALLY),
     )
+
+
+def _reuse_hidden_by_luck(splits: Sequence[Split], varied: Varied) -> Iterator[Trap]:
+    """A kept object shows the value that came last, which may be the right one. So reverse them."""
+    trap = _reused_object(partial(varied, value_order=_REVERSED))
+    assert trap.sides
+    with suppress(MRLabError):
+        fresh, reused = (job.run_splits(splits, Choices()) for job in trap.sides)
+        if any(unmatched(fresh.output, reused.output)):
+            yield trap
 
 
 def static_fields(program: Program) -> list[StaticField]:

@@ -8,7 +8,7 @@ import dataclasses
 import json
 import keyword
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
@@ -64,6 +64,15 @@ def short_name(java_class: str) -> str:
     'Adder'
     """
     return re.split(r"[.$]", java_class)[-1]
+
+
+def key_meant(given: Any, keys: Iterable[Any]) -> Any:
+    """Return the object among some keys that has this text or these fields, or else `given`."""
+    if not isinstance(given, str | tuple):
+        return given
+    describe: Callable[[Any], object] = str if isinstance(given, str) else dataclasses.astuple
+    objects = filter(dataclasses.is_dataclass, keys)
+    return next((key for key in objects if describe(key) == given), given)
 
 
 def _frozen(value: Any) -> Any:

@@ -30,7 +30,14 @@ def test_it_runs_a_driver_with_its_arguments_and_its_keyboard(tmp_path):
     result = subprocess.run([*MRLAB, *words], input="typed\n", capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (0, "typed--main\n"), result.stderr
     assert "Map output records=3" in result.stderr
+    assert "--main goes to the driver" in result.stderr
     assert Path("out/part-r-00000").read_text() == "a\t2\nb\t1\n"
+
+
+def test_a_driver_that_ends_in_silence_is_told_so(tmp_path):
+    write_count(tmp_path, driver="if (args.length == 2) return;")
+    result = CliRunner().invoke(main, ["java", "Count.java", "in.txt", "out"])
+    assert (result.exit_code, result.output[:22]) == (0, "The driver ran no job.")
 
 
 def test_libjars_serve_the_compiler_too(tmp_path):

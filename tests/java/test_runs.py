@@ -263,3 +263,12 @@ def test_named_outputs_are_read_back(tmp_path):
     run = job.run(["a bb c"], output="out")
     assert run.named_outputs == {"size/1": [("a", "1"), ("c", "1")], "size/2": [("bb", "1")]}
     assert Path("out/size/2-r-00000").read_text() == "bb\t1\n"
+
+
+def test_lineage_takes_a_key_as_its_text_or_its_fields(tmp_path):
+    run = count(tmp_path, **word_key()).run(["a cat", "a dog"])
+    key = run.output[1][0]
+    for typed in "cat/3", ("cat", 3):
+        assert str(run.lineage(typed)) == str(run.lineage(key))
+        assert str(run.lineage(group=typed)) == str(run.lineage(group=key))
+    assert "'a cat'" in str(run.lineage(key))

@@ -22,6 +22,11 @@ WRONG = {
         "reduce": "IntWritable most = null; for (IntWritable v : values) "
         "if (most == null || v.get() < most.get()) most = v; context.write(key, most);",
     },
+    "reused_object, where the last value is the right one": {
+        "map": OFFSETS,
+        "reduce": "IntWritable most = null; for (IntWritable v : values) "
+        "if (most == null || v.get() > most.get()) most = v; context.write(key, most);",
+    },
     "reused_object, a key": {
         "reduce": "keys.add(key);",
         "reducer_members": "List<Text> keys = new ArrayList<>(); "
@@ -36,6 +41,9 @@ WRONG = {
     "constructor": word_key(empty=""),
     "serialization": word_key(read="text = in.readUTF();"),
     "serialization, in another order": word_key(read="length = in.readInt(); text = in.readUTF();"),
+    "serialization, a field left out": word_key(
+        write="out.writeUTF(text);", read="text = in.readUTF();"
+    ),
     "type_mismatch": {"driver": "job.setOutputValueClass(Text.class);"},
     "not_static": {"mapper_modifier": ""},
     "static_field, from the driver": {
@@ -74,6 +82,11 @@ WRONG = {
 RIGHT = {
     "own key, combiner and reducers": word_key()
     | {"driver": "job.setCombinerClass(Add.class); job.setNumReduceTasks(2);"},
+    "a field that is only a cache": word_key(
+        write="out.writeUTF(text);",
+        read="text = in.readUTF();",
+        text="public String toString() { return text; }",
+    ),
     "keys that differ in a field that is not compared": word_key()
     | {
         "map": "Word key = new Word(word); key.length = (int) offset.get(); "
@@ -124,3 +137,26 @@ def test_an_ordinary_run_warns_of_the_identity_reducer(tmp_path):
     run = count(tmp_path, **WRONG["signature"]).run(["a a"])
     assert run.output == [("a", 1), ("a", 1)]
     assert "Hadoop never calls `Add.reduce`" in run.trace.notes[0]
+
+
+SETS_WEIGHT = "protected void setup(Context context) { weight = 2; }"
+
+
+@pytest.mark.parametrize(
+    ("parts", "said"),
+    [
+        ({"driver": "weight = 2;"}, ["is set in the driver and read in a reduce task"]),
+        ({"mapper_members": SETS_WEIGHT}, ["is set in a map task and read in a reduce task"]),
+        ({"driver": "weight = 2;", "reducer_members": SETS_WEIGHT}, []),
+        ({"driver": "weigh();", "reducer_members": "{ weigh(); }"}, []),
+    ],
+)
+def test_an_ordinary_run_warns_of_a_static_field_that_never_arrives(tmp_path, parts, said):
+    members = "static int weight = 1; "
+    if "weigh()" in parts.get("driver", ""):
+        members += "static void weigh() { weight = 2; }"
+    reduce = "context.write(key, new IntWritable(weight));"
+    run = count(tmp_path, members=members, reduce=reduce, **parts).run(["a"])
+    assert run.output == [("a", 1 if said else 2)]
+    remarks = [remark.partition(". ")[0] for remark in run.trace.remarks]
+    assert remarks == [f"The static field `Count.weight` {each}" for each in said]

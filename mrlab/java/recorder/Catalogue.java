@@ -14,6 +14,7 @@ class Catalogue {
     final Things things = new Things();
     final Column.Ints sizes = new Column.Ints();
     Object misread; // the first Writable that did not come back from its bytes as it went in
+    final Things copies = new Things(); // each one whose bytes did come back, and then its copy
 
     // A hash table with no object for each entry, since Java's collector is slow with millions.
     private transient long[] fingerprints = new long[64]; // 0 marks a free slot
@@ -104,6 +105,8 @@ class Catalogue {
             try {
                 reused.readFields(new DataInputStream(in));
                 if (in.available() == 0 && isSame(thing, bytes)) {
+                    copies.add(thing);
+                    copies.add(reused);
                     return;
                 }
                 facts.put("read", Things.of(reused));
