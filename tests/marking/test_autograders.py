@@ -63,6 +63,7 @@ STUDENTS = {
     "first": ({"lines": None}, 4),
     "second": ({"words": None}, 3),
     "package": ({"lines": LINES.replace('"n", 1', '"n", __import__("not_installed")')}, None),
+    "trial": ({"words": f"{WORDS}\njob.run('missing.txt')"}, None),
     "cheat": (  # costly with its budget and its check deleted, and fitted to the public input
         {
             "words": WORDS.replace(", combiner=total", ""),
@@ -156,7 +157,8 @@ def test_nbgrader_gives_partial_credit(tmp_path, solved):
 
     with Gradebook(f"sqlite:///{tmp_path / 'gradebook.db'}") as gradebook:
         submissions = gradebook.find_assignment("week1").submissions
-        assert [each.student_id for each in submissions if each.needs_manual_grade] == ["package"]
+        waiting = {each.student_id for each in submissions if each.needs_manual_grade}
+    assert waiting == {"package", "trial"}
     pages = list(tmp_path.glob("feedback/*/week1/count.html"))
     assert len(pages) == len(STUDENTS)
     texts = {page.parts[-3]: page.read_text(encoding="utf-8") for page in pages}
@@ -205,6 +207,14 @@ def test_otter_puts_back_a_deleted_check_and_says_what_it_could_not_mark(solved)
     _, words, lines = results["tests"]
     assert words["score"] == 4 and "score" not in lines and results["score"] == -1
     assert results["output"].startswith("Not marked: lines-check.")
+
+
+@pytest.mark.otter
+def test_otter_gives_no_0_for_a_trial_run_on_a_file_that_is_not_there(solved):
+    trials = {"words": f"{WORDS}\njob.run('missing.txt')"}
+    _, words, lines = otter_results(solved, trials)
+    assert "score" not in words and "stopped with InputError" in words["output"]
+    assert lines["score"] == 3
 
 
 @pytest.mark.otter

@@ -5,11 +5,21 @@ metadata, and the cell earns its points times the lowest score that it showed.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
 AUTOTEST = re.compile(r"(?m)^\s*#.*AUTOTEST")
+
+# What a cell raises for want of a file, a package or someone at the keyboard.
+_OUTSIDE_ERRORS = (
+    "FileNotFoundError",
+    "InputError",
+    "ModuleNotFoundError",
+    "PermissionError",
+    "StdinNotImplementedError",
+)
 
 
 @dataclass(frozen=True)
@@ -21,8 +31,26 @@ class Result:
     is_error: bool = False
 
 
-def results_of(cell: NotebookNode) -> list[Result]:
-    """Return each verdict and each error in a cell's outputs."""
+def results_of(cell: NotebookNode, notebook: NotebookNode) -> list[Result]:
+    """Return each verdict and each error of a check cell, unless they may be this computer's fault.
+
+    A right answer fails too if a cell up to its check wants a file that only the student has.
+    """
+    found = _shown_by(cell)
+    loses_points = any(result.score not in (1, None) for result in found)
+    if loses_points and (error := _outside_error(notebook.cells[: notebook.cells.index(cell) + 1])):
+        reason = f"a cell stopped with {error}, and may have worked where it was written"
+        return [Result(None, f"Not marked: {reason}.")]
+    return found
+
+
+def _outside_error(cells: Sequence[NotebookNode]) -> str:
+    outputs = (output for cell in cells for output in cell.get("outputs", []))
+    errors = (str(output.ename) for output in outputs if output.output_type == "error")
+    return next((error for error in errors if error in _OUTSIDE_ERRORS), "")
+
+
+def _shown_by(cell: NotebookNode) -> list[Result]:
     found = []
     for output in cell.outputs:
         if output.output_type == "error":

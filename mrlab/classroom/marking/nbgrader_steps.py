@@ -102,7 +102,7 @@ def _put_points_first(notebook: NotebookNode) -> list[str]:
     """nbgrader takes a cell's first value for its points. Return the cells that are not marked."""
     not_marked = []
     for cell in filter(is_autograded, notebook.cells):
-        if results := results_of(cell):
+        if results := results_of(cell, notebook):
             score = lowest_score(results)
             if score is None:
                 not_marked.append(grade_id(cell))

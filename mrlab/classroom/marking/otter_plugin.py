@@ -86,7 +86,7 @@ class OtterPlugin:
         cells = {grade_id(cell): cell for cell in results.notebook.cells}
         not_marked = []
         for name in self._points:
-            found = self._results(name, cells[name])
+            found = self._results(name, cells[name], results.notebook)
             results.results[name] = self._test(name, found)
             if lowest_score(found) is None:
                 not_marked.append(name)
@@ -119,10 +119,10 @@ class OtterPlugin:
         results.to_gradescope_dict = partial(_for_gradescope, results)  # otter has no later hook
         self._settings.print_score = False  # otter's own total would count the missing scores as 0
 
-    def _results(self, name: str, cell: NotebookNode) -> list[Result]:
+    def _results(self, name: str, cell: NotebookNode, notebook: NotebookNode) -> list[Result]:
         if AUTOTEST.search(cell.source):
             return [Result(None, "Not marked: run `mrlab otter` again, to write out the tests.")]
-        found = results_of(cell) or [Result(1.0, "It ran without an error.")]
+        found = results_of(cell, notebook) or [Result(1.0, "It ran without an error.")]
         if name in self._put_back and lowest_score(found) != 1:
             return [Result(None, "Not marked: this cell was missing, and fails where it was put.")]
         return found
