@@ -37,6 +37,7 @@ def in_mapper(code):
     return JOB.replace("yield word, 1", f"{code}; yield word, 1")
 
 
+FILLS_STOP = "STOP = ['the']\nSTOP[0:] = open('stop.txt')\n"
 RIGHT = {
     "job.py": JOB,
     "class.py": MRJOB,
@@ -66,6 +67,10 @@ RIGHT = {
         "__init__.py": "", "parts.py": STAGES,
         "go.py": f"import mrlab\nfrom .parts import *\njob ={MAKE_JOB}",
     }},
+    "imports a trial": {
+        "parts.py": STAGES + 'open("missing.txt")',
+        "go.py": f"import mrlab\nfrom parts import mapper, reducer\njob ={MAKE_JOB}",
+    },
     "exits.py": JOB + "raise SystemExit",
     "asks.py": JOB + "job.run(input())",
     "typo after.py": JOB + "def second(key, values:\n    pass\n",
@@ -114,6 +119,10 @@ LOSES_POINTS = {  # each submission, its total, and words of its message
     "empty": ({}, 0, "Nothing was handed in"),
 }
 NOT_MARKED = {  # each submission, and words of the reason
+    "conf later.py": (WRONG + "job.replace(conf={'lower': 1}).run([])", "another `conf`"),
+    "named steps": (
+        {"word_count_1.py": WRONG, "word_count_2.py": in_mapper("word += '!'")}, "not clear"
+    ),
     "essay.pdf": ("%PDF", "No answer to `word_count` was found among ['essay.pdf']"),
     "damaged.zip": ("PK", "damaged"),
     "escapes.zip": (zipped({"../wc.py": JOB}), "leads out"),
@@ -130,7 +139,14 @@ NOT_MARKED = {  # each submission, and words of the reason
     "package.py": (f"import not_installed as STOP\n{NEEDS_STOP}", "not_installed"),
     "late package.py": (in_mapper("import not_installed"), "not_installed"),
     "side file.py": (f"STOP = open('C:/stop.txt').read()\n{NEEDS_STOP}", "stop.txt"),
-    "filled.py": (f"STOP = ['the']\nSTOP[0:] = open('stop.txt')\n{NEEDS_STOP}", "stop.txt"),
+    "filled.py": (FILLS_STOP + NEEDS_STOP, "stop.txt"),
+    "filled in a helper": (
+        {"words.py": FILLS_STOP, "wc.py": f"from words import *\n{NEEDS_STOP}"}, "stop.txt"
+    ),
+    "helper imported twice": (
+        {"words.py": FILLS_STOP, "wc.py": f"import words\nfrom words import STOP\n{NEEDS_STOP}"},
+        "stop.txt",
+    ),
     "caught.py": (f"try: STOP = open('s.txt')\nexcept: STOP = 'the'\n{NEEDS_STOP}", "s.txt"),
     "set in main.py": (f"{NEEDS_STOP}{MAIN}STOP = []", "sets `STOP`, and was not run"),
     "set up by main.py": (
@@ -160,6 +176,7 @@ NOT_MARKED = {  # each submission, and words of the reason
         + "def cut(line): return line.lower().split()\nother = mrlab.Job(mapper)",
         "defines `cut` again",
     ),
+    "stage mended below.ipynb": (notebook(WRONG, STAGES), "defines `mapper` again"),
     "own format.py": (
         "from mrjob.protocol import RawProtocol\n"
         + MRJOB.replace("combiner = reducer", "OUTPUT_PROTOCOL = RawProtocol")

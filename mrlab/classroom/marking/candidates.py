@@ -10,12 +10,7 @@ from mrlab.classroom.marking.assignment import Assignment
 from mrlab.classroom.marking.doubts import doubt_in
 from mrlab.classroom.marking.naming import meant_for
 from mrlab.classroom.marking.source import STAGES, Source
-from mrlab.classroom.marking.statements import (
-    is_notebook,
-    read_cells,
-    statements_of,
-    written_files,
-)
+from mrlab.classroom.marking.statements import is_notebook, read_cells, written_files
 from mrlab.errors import InputError
 from mrlab.loading import systems
 from mrlab.systems import Answer
@@ -128,8 +123,7 @@ def _read_sources(files: Sequence[Path]) -> tuple[list[Source], list[str]]:
     sources, problems = [], []
     for file in _python_files(files):
         try:
-            cells = read_cells(file)
-            sources.append(Source(file, cells, statements_of(file, cells)))
+            sources.append(Source.read(file))
         except InputError as error:
             problems.append(str(error))
     return sources, problems

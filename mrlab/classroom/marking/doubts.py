@@ -42,6 +42,18 @@ def doubt_in(statement: Statement, names: Mapping[str, object]) -> str:
     return ""
 
 
+def gives_conf(statement: Statement, name: str) -> bool:
+    """Say whether a statement has a call such as `name.replace(conf=...)`."""
+    if isinstance(statement.node, SyntaxError):
+        return False
+    for node in ast.walk(statement.node):
+        match node:
+            case ast.Call(ast.Attribute(ast.Name(owner)), keywords=keywords) if owner == name:
+                if any(keyword.arg == "conf" for keyword in keywords):
+                    return True
+    return False
+
+
 def _is_missing_from_python(node: ast.Attribute, names: Mapping[str, object]) -> bool:
     """The student may have another version, or a file of their own with the module's name."""
     module = names.get(node.value.id) if isinstance(node.value, ast.Name) else None

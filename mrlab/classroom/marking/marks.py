@@ -126,7 +126,7 @@ def _disagree(meant: Sequence[Reading], answers: Sequence[Reading]) -> bool:
     if any(_may_beat(each, score) for each in answers):
         return True
     # Jobs that each fail in their own way may be the steps of one right answer.
-    return score == 0 and not meant[0].is_named and len({each.mark.html for each in meant}) > 1
+    return score == 0 and len({each.mark.html for each in meant}) > 1
 
 
 def _may_beat(reading: Reading, score: float) -> bool:

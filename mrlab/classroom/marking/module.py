@@ -14,7 +14,7 @@ from itertools import takewhile
 from pathlib import Path
 from types import FunctionType, ModuleType
 
-from mrlab.classroom.marking.doubts import doubt_in
+from mrlab.classroom.marking.doubts import doubt_in, gives_conf
 from mrlab.classroom.marking.guard import Guard
 from mrlab.classroom.marking.marks import Mark, failed, not_attempted, not_marked
 from mrlab.classroom.marking.source import Source
@@ -45,13 +45,14 @@ class Module:
     def __init__(self, source: Source, guard: Guard, seconds: float) -> None:
         self.source, self._guard, self._seconds = source, guard, seconds
         name = f"mrlab_answer_{re.sub(r'[^a-zA-Z0-9]', '_', source.file.stem)}"
-        module = sys.modules[name] = ModuleType(name)
+        module = self._module = sys.modules[name] = ModuleType(name)
         module.__file__, module.__package__ = str(source.file), _package_of(source.file)
         self.names: dict[str, object] = vars(module)
         self.faults: list[Fault] = []
         self.spoilt: dict[str, Fault] = {}  # names whose last definition failed, or used such a one
         self._ran: list[Statement] = []
         self._lacks_import: Fault | None = None
+        self._faults_in_helpers: list[Fault] = []  # which may lie behind any name
 
     def run(self, statement: Statement) -> None:
         """Run one statement, and note any fault."""
@@ -65,14 +66,44 @@ class Module:
         except (Exception, SystemExit, OutOfTime) as error:
             fault = inherited[0] if inherited else self._fault(statement, error)
             self.faults.append(Fault(statement, fault.mark))
-            self.spoilt |= dict.fromkeys(self._spoilt_by(statement, error), fault)
-            return
+            if not self._import_past_faults(statement, fault, error):
+                self.spoilt |= dict.fromkeys(self._spoilt_by(statement, error), fault)
+                return
         if met := self._guard.obstacles[obstacles:]:  # the student caught the error, and went on
             self.faults.append(Fault(statement, not_marked(met[0])))
         for name in statement.binds:
             self.spoilt.pop(name, None)
         if inherited:
             self.spoilt |= dict.fromkeys(statement.binds, inherited[0])
+
+    def _import_past_faults(self, statement: Statement, fault: Fault, error: BaseException) -> bool:
+        """If a statement imports the student's own file, try again with that run as this one is.
+
+        That file may end with a trial run. Return whether the import now worked.
+        """
+        is_slip = fault.mark.score is not None
+        if is_slip or isinstance(error, OutOfTime):
+            return False
+        match statement.node:
+            case ast.Import([ast.alias(name)]) | ast.ImportFrom(str(name), level=0):
+                file = self.source.file.with_name(f"{name}.py")
+            case _:
+                return False
+        if name in sys.modules or not file.is_file():
+            return False
+        self._faults_in_helpers.append(fault)
+        try:
+            helper = Module(Source.read(file), self._guard, self._seconds)
+            sys.modules[name] = helper._module
+            for each in helper.source.statements:
+                if not each.is_main:
+                    helper.run(each)
+            for spoilt in helper.spoilt:
+                helper.names.pop(spoilt, None)
+            self._execute(statement)
+        except (Exception, OutOfTime):
+            return False
+        return True
 
     def _spoilt_by(self, statement: Statement, error: BaseException) -> set[str]:
         """A statement may make a job, and fail only in trying it on a file that is not there."""
@@ -86,7 +117,7 @@ class Module:
         faults = [fault for fault in self.faults if needed & self._may_change(fault.statement)]
         if self._lacks_import and needed - self.names.keys():
             faults.append(self._lacks_import)
-        return faults
+        return faults + self._faults_in_helpers
 
     def doubt_about(self, name: str, left_out: Iterable[Statement]) -> str:
         """Say why a name may not mean here what it meant to the student, or else nothing."""
@@ -95,6 +126,9 @@ class Module:
             is_behind = needed & (statement.binds | statement.fills)
             if is_behind and (doubt := doubt_in(statement, self.names)):
                 return f"{self._where(statement)} {doubt}."
+        for statement in self.source.statements:
+            if name in statement.mentions - statement.binds and gives_conf(statement, name):
+                return f"{self._where(statement)} gives `{name}` another `conf`."
         not_run = [statement for statement in left_out if statement not in self._ran]
         data = set(filter(self._is_data, needed - {name} - self.spoilt.keys()))
         for statement in not_run:
@@ -103,15 +137,21 @@ class Module:
         return self._doubt_about_helpers(name, needed, not_run)
 
     def _doubt_about_helpers(self, name: str, needed: set[str], not_run: list[Statement]) -> str:
-        """Code looks a helper up as it runs, so the student may have used another definition."""
+        """The student may have meant another definition of a helper, or of a stage.
+
+        Code looks a helper up as it runs, and a notebook's cells can be run in any order.
+        """
         places = [at for at, statement in enumerate(self._ran) if name in statement.binds]
         value = self.names.get(name)
         if not (places and (isinstance(value, Runnable) or callable(value))):
             return ""
         made = places[-1]
         defined = {other for statement in self._ran[:made] for other in statement.defines}
-        helpers = (needed & defined) - self._ran[made].reads - {name}
-        for statement in [*self._ran[made + 1 :], *not_run]:
+        helpers = (needed & defined) - {name}
+        later = [*self._ran[made + 1 :], *not_run]
+        if any(statement.builds_job for statement in later):  # new stages are for that job
+            helpers -= self._ran[made].reads
+        for statement in later:
             if again := sorted(statement.defines & helpers):
                 return f"{self._where(statement)} defines `{again[0]}` again, after `{name}`."
         return ""

@@ -1,18 +1,15 @@
 """Which statements of a file one answer needs. A file of several answers often reuses its names."""
 
-import re
 from collections.abc import Sequence
 
 from mrlab.classroom.marking.source import Source
 from mrlab.classroom.marking.statements import Statement, is_notebook
 
-_BUILDS_JOB = re.compile(r"\b(Job|Chain|Loop)\b|\.replace\(")
-
 
 def needed_for(source: Source, name: str, title: str) -> list[Statement]:
     """Return the statements to run for the exercise with this variable's name and this title."""
     statements = [each for each in source.statements if not each.is_main]
-    making = [each for each in statements if name in each.binds and _BUILDS_JOB.search(each.text)]
+    making = [each for each in statements if name in each.binds and each.builds_job]
     if cell := source.answer_cell(title):
         return _up_to_cell(statements, cell)
     if not making:
@@ -38,7 +35,7 @@ def _up_to_cell(statements: Sequence[Statement], cell: int) -> list[Statement]:
 def _without_later_answers(statements: list[Statement], end: int, name: str) -> list[Statement]:
     """If another job follows this one, what is defined for a second time belongs to that job."""
     own, later = statements[:end], statements[end:]
-    if not any(_BUILDS_JOB.search(each.text) for each in later):
+    if not any(each.builds_job for each in later):
         return statements
     defined = {other for each in own for other in each.defines} - {name}
     return own + [each for each in later if not each.defines & defined]

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from mrlab.classroom.exercises.cells import ANSWER
-from mrlab.classroom.marking.statements import Statement, is_notebook
+from mrlab.classroom.marking.statements import Statement, is_notebook, read_cells, statements_of
 
 # The role of a function that is not called exactly `mapper`, say, is guessed from these stems.
 STAGES = {"mapper": "map", "reducer": "red", "combiner": "combin", "partitioner": "partition"}
@@ -22,6 +22,12 @@ class Source:
     file: Path
     cells: list[str]
     statements: list[Statement]
+
+    @classmethod
+    def read(cls, file: Path) -> "Source":
+        """Read a file, or raise an `InputError` that says why it cannot be read."""
+        cells = read_cells(file)
+        return cls(file, cells, statements_of(file, cells))
 
     @cached_property
     def binds(self) -> set[str]:
@@ -57,6 +63,11 @@ class Source:
     def redefines(self, name: str) -> bool:
         """Say whether more than one statement defines a name."""
         return len([each for each in self.statements if name in each.binds]) > 1
+
+    def last_definition(self, name: str) -> str:
+        """Return the text of the last statement that defines a name."""
+        defining = [each for each in self.statements if name in each.binds]
+        return defining[-1].text.strip()
 
     def answer_cell(self, title: str) -> int:
         """Return the number of the last cell that is marked as the answer to a title, or 0."""

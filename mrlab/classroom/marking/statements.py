@@ -23,6 +23,7 @@ _LONGEST = 100  # lines at the margin that one statement may span, as a long str
 _DEFINES = re.compile(r"(?m)^(?:(?:def|class) +(\w+)|(\w+) *(?::[^=\n]*)?=)")
 _MAIN = re.compile(r"""__name__ == ['"]__main__['"]|['"]__main__['"] == __name__""")
 _WRITEFILE = re.compile(r"\s*%%(?:write)?file +(-a +)?(.+)\n")
+_BUILDS_JOB = re.compile(r"\b(Job|Chain|Loop)\b|\.replace\(")
 _FILLING_METHODS = ("add", "append", "extend", "insert", "setdefault", "update")
 _RUNS_ITS_BODY = ("%%time", "%%capture", "%%prun")
 
@@ -46,6 +47,11 @@ class Statement:
     def hides_its_names(self) -> bool:
         """Whether it defines names that its text does not show, as `import *` and `%run` do."""
         return "*" in self.imports or "run_line_magic('run'" in self.text
+
+    @property
+    def builds_job(self) -> bool:
+        """Whether it seems to make a job, or a changed copy of one."""
+        return bool(_BUILDS_JOB.search(self.text))
 
     @cached_property
     def binds(self) -> set[str]:
