@@ -45,6 +45,7 @@ _NEEDS_SITE = re.compile(r"\A#!(?!.*python3?\s)|(?<!\.)\b(exit|quit)\b|__import_
 _PYTHON_ON_WINDOWS = re.compile(r"#!.*python3?\.exe")
 _COMMAND = re.compile(r"-mapper\b|\|\s*sort\b")
 _OPTION = re.compile(r"""-(mapper|combiner|reducer) +("[^"]*"|'[^']*'|\S+)""")
+_NEEDS_SHELL = re.compile(r"""[|$]| ["']""")  # a pipe, a variable or a quoted argument
 _CHANGES_THE_RESULT = re.compile(
     r"stream\.\w|key\.?field|comparator|-partitioner|-cmdenv|-inputformat"
     r"|\bsort [^|\n]*[-\d][nr]+\b"  # by number, or in reverse
@@ -145,6 +146,8 @@ def _jobs(scripts: list[_Script], commands: str) -> Iterator[Answer]:
     doubt = ""
     if option := _CHANGES_THE_RESULT.search(commands):
         doubt = f"The student's own command has options that were not applied ({option[0]}…)."
+    if any(_NEEDS_SHELL.search(command) for _, command in _OPTION.findall(commands)):
+        doubt = "The student's own command needs a shell, and was not run as it stands."
     if stated := _stated_roles(scripts, commands):
         yield _answer(stated, scripts, doubt)
         return

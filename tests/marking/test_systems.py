@@ -69,6 +69,11 @@ def test_scripts_are_run_as_the_students_own_command_says(tmp_path):
             "wc.py": f"import sys\nexec({MAP!r} if sys.argv[1] == 'map' else {REDUCE!r})",
             "run.sh": "hadoop jar s.jar -mapper 'python wc.py map' -reducer 'python wc.py reduce'",
         },
+        "piped": {
+            "map.py": mapper.replace("word, 1", "word.upper(), 1"),
+            "red.py": reducer,
+            "run.sh": """hadoop jar s.jar -mapper "sh -c 'map.py | tr A-Z a-z'" -reducer red.py""",
+        },
         "renamed": {"mapper.txt": mapper, "reducer.txt": reducer},
         "combines.ipynb": notebook(
             f"%%writefile map.py\n{mapper}", f"%%writefile red.py\n{reducer}", f"{hadoop}\n"
@@ -76,7 +81,7 @@ def test_scripts_are_run_as_the_students_own_command_says(tmp_path):
     }
     _, rows = mark(tmp_path, submissions, EXERCISE.format("seconds=20"))
     totals = {name: total(row) for name, row in rows.items()}
-    assert totals == {"one file": 1, "renamed": 1, "combines": 0}, rows
+    assert totals == {"one file": 1, "piped": None, "renamed": 1, "combines": 0}, rows
 
 
 RDD = """from pyspark import SparkContext
