@@ -37,6 +37,10 @@ def in_mapper(code):
     return JOB.replace("yield word, 1", f"{code}; yield word, 1")
 
 
+FAMILIES = (
+    STAGES.replace("mapper", "word_count_map").replace("reducer", "word_count_reduce")
+    + "def a_map(k, v): yield v, 1\ndef a_reduce(k, v): yield k, 0\n"
+)
 FILLS_STOP = "STOP = ['the']\nSTOP[0:] = open('stop.txt')\n"
 RIGHT = {
     "job.py": JOB,
@@ -71,6 +75,18 @@ RIGHT = {
         "parts.py": STAGES + 'open("missing.txt")',
         "go.py": f"import mrlab\nfrom parts import mapper, reducer\njob ={MAKE_JOB}",
     },
+    "never made.py": (
+        f"import mrlab\n{STAGES}def build(count):\n"
+        "    return mrlab.Job(mapper, reducer, combiner=reducer, reducers=count)"
+    ),
+    "mapper tried alone.py": f"import mrlab\n{FUNCTIONS}mrlab.Job(mapper).run(['a'])",
+    "families.py": FAMILIES + "def word_count_combine(k, v): yield k, sum(v)",
+    "camel case.py": (
+        FAMILIES.replace("word_count_map", "wordCountMap")
+        .replace("word_count_reduce", "wordCountReduce")
+        + "def wordCountCombine(k, v): yield k, sum(v)"
+    ),
+    "named run.py": f"import mrlab\n{STAGES}word_count ={MAKE_JOB.rstrip()}.run('missing.txt')",
     "exits.py": JOB + "raise SystemExit",
     "asks.py": JOB + "job.run(input())",
     "typo after.py": JOB + "def second(key, values:\n    pass\n",
@@ -100,6 +116,7 @@ RIGHT = {
 }  # fmt: skip
 LOSES_POINTS = {  # each submission, its total, and words of its message
     "no combiner.py": (STAGES, 2, "too many pairs"),
+    "family with no combiner.py": (FAMILIES, 2, "too many pairs"),
     f"{FORMULA}.py": (WRONG, 0, "'the'"),
     f"{MARKUP}.py": (WRONG, 0, "'the'"),
     "wrong with trial.py": (WRONG + TRIAL, 0, "'the'"),
@@ -119,6 +136,20 @@ LOSES_POINTS = {  # each submission, its total, and words of its message
     "empty": ({}, 0, "Nothing was handed in"),
 }
 NOT_MARKED = {  # each submission, and words of the reason
+    "run without.py": (
+        f"import mrlab\n{FUNCTIONS}mrlab.Job(mapper, reducer).run('missing.txt')", "would earn 50%"
+    ),
+    "built wrongly.py": (
+        f"import mrlab\n{FUNCTIONS}def build(): return mrlab.Job(mapper, mapper)", "would earn 0%"
+    ),
+    "built of locals.py": (
+        f"import mrlab\n{FUNCTIONS}def build(add): return mrlab.Job(mapper, add)", "could not make"
+    ),
+    "second reducer.py": (
+        STAGES.replace("def reducer", "def reducer2") + "def reducer(k, v): yield k, 0", "not clear"
+    ),
+    "family's combiner.py": (FAMILIES + "word_count_comb = word_count_reduce", "`word_count_comb`"),
+    "shared combiner.py": (FAMILIES + "def combiner(k, v): yield k, sum(v)", "`combiner`"),
     "conf later.py": (WRONG + "job.replace(conf={'lower': 1}).run([])", "another `conf`"),
     "named steps": (
         {"word_count_1.py": WRONG, "word_count_2.py": in_mapper("word += '!'")}, "not clear"

@@ -20,7 +20,8 @@ from mrlab.classroom.marking.guard import Guard
 from mrlab.classroom.marking.home import Home
 from mrlab.classroom.marking.marks import Mark, Reading, failed, not_attempted, not_marked
 from mrlab.classroom.marking.private_inputs import PrivateInputs
-from mrlab.classroom.marking.python_answers import Found, PythonAnswers
+from mrlab.classroom.marking.python_answers import PythonAnswers
+from mrlab.classroom.marking.student_code import Found
 from mrlab.errors import JobError, MRLabError
 from mrlab.loading import systems
 

@@ -2,41 +2,23 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
-from types import ModuleType
-from unittest import mock
+from collections.abc import Iterator, Sequence
 
 from mrlab.classroom.exercises.verdicts import Checked
 from mrlab.classroom.marking.assignment import Assignment
 from mrlab.classroom.marking.candidates import Candidate
 from mrlab.classroom.marking.guard import Guard
-from mrlab.classroom.marking.marks import Mark, not_marked
-from mrlab.classroom.marking.module import Fault, Module
+from mrlab.classroom.marking.loose_jobs import loose_jobs, noting_runs
+from mrlab.classroom.marking.marks import not_marked
+from mrlab.classroom.marking.module import Module
 from mrlab.classroom.marking.naming import meant_for
-from mrlab.classroom.marking.needs import needed_for, setting_up
-from mrlab.classroom.marking.source import STAGES
+from mrlab.classroom.marking.needs import needed_for
 from mrlab.classroom.marking.statements import Statement
+from mrlab.classroom.marking.student_code import Found, StudentCode
 from mrlab.errors import MRLabError
-from mrlab.job import Chain, Job, Loop
-from mrlab.loading import JOB_ARGUMENTS, as_job
+from mrlab.job import Chain, Loop
+from mrlab.loading import as_job
 from mrlab.systems import Program, Runnable
-
-
-@dataclass
-class Found:
-    """Something to judge, or else the mark that it has earned by failing to load."""
-
-    label: str
-    answer: object = None
-    mark: Mark | None = None
-    is_named: bool = False
-    doubt: str = ""
-    has_rivals: bool = False
-    is_answer: bool = True
-    variable: str = ""  # that holds it when the file has run to its end
-    faults: Sequence[Fault] = field(default_factory=list)  # which may have left it incomplete
 
 
 class PythonAnswers:
@@ -48,7 +30,8 @@ class PythonAnswers:
         self._candidate, self._name, self._assignment = candidate, name, assignment
         self._modules = [Module(source, guard, seconds) for source in candidate.sources]
         self._module, self._source = self._modules[0], candidate.sources[0]
-        self._title = assignment.exercises[name].title
+        self._code = StudentCode(candidate, self._modules, name, assignment)
+        self._title = self._code.title
         # Jobs whose variable was later given another job, by the variable's name.
         self._replaced: dict[str, list[Found]] = defaultdict(list)
 
@@ -56,7 +39,7 @@ class PythonAnswers:
         """Return each thing that may be the answer. There is always at least one."""
         takes_job = self._assignment.takes_job(self._name)
         started: list[object] = []
-        with _noting_runs(started):
+        with noting_runs(started):
             for module in self._modules:
                 self._run(module, needed_for(module.source, self._name, self._title))
             if self._source.answer_cell(self._title):
@@ -64,15 +47,13 @@ class PythonAnswers:
             if self._needs_main(takes_job):
                 self._run(self._module, self._source.main)
         for module in self._modules:
-            if self._name in module.spoilt or self._is_whole_answer(module, takes_job):
-                last = self._variable(module, self._name, is_named=True)
+            if self._is_whole_answer(module, takes_job):
+                last = self._code.variable(module, self._name, is_named=True)
                 return [last, *self._replaced[self._name]]
         found: list[Found] = []
         if takes_job:
-            kept = self._jobs()
-            jobs = kept or self._started(started)
-            self._note_rivals(jobs)
-            found = kept or jobs + self._stages()
+            found = self._jobs() or loose_jobs(self._code, started)
+            self._note_rivals(found)
         elif self._assignment.system(self._name):
             found = self._functions()
         # The verdict that is shown comes first, before any other job has met a hidden input.
@@ -84,7 +65,7 @@ class PythonAnswers:
         for statement in statements:
             for name in sorted(statement.binds - statement.reads):
                 if _is_job(module.names.get(name)) and name not in module.spoilt:
-                    earlier = self._variable(module, name)
+                    earlier = self._code.variable(module, name)
                     earlier.label, earlier.variable = f"an earlier {earlier.label}", ""
                     earlier.doubt = f"`{name}` is defined more than once."
                     self._replaced[name].append(earlier)
@@ -99,21 +80,12 @@ class PythonAnswers:
 
     def _is_whole_answer(self, module: Module, takes_job: bool) -> bool:
         """A variable with the exercise's name may also be a mapper, a result or an exercise."""
+        if self._name in module.spoilt:
+            return not (takes_job and _is_a_run(module.source.last_definition(self._name)))
         if self._name not in module.names or isinstance(module.names[self._name], Checked):
             return False
         value = module.names[self._name]
         return not takes_job or value is ... or _is_job(value)
-
-    def _variable(self, module: Module, name: str, *, is_named: bool = False) -> Found:
-        found = Found(f"`{name}` in {self._candidate.label}", module.names.get(name))
-        found.variable, found.is_named = name, is_named
-        found.faults = module.faults_behind([name])
-        found.doubt = module.doubt_about(name, setting_up(module.source, name, self._title))
-        if name in module.spoilt:
-            found.mark = module.spoilt[name].mark
-        elif refusal := _refusal(found.answer):
-            found.mark = not_marked(refusal)
-        return found
 
     def _marked_cell(self) -> Found:
         """In one of the course's notebooks, the check under the answer says what it judges."""
@@ -125,7 +97,7 @@ class PythonAnswers:
         binds = {n for each in self._source.statements if each.cell == cell for n in each.binds}
         usual = self._name if self._name in binds else "job"
         names = re.findall(r"\w+", check[2]) if check else [usual]
-        parts = [self._variable(self._module, name, is_named=True) for name in names]
+        parts = [self._code.variable(self._module, name, is_named=True) for name in names]
         found = parts[0]
         if len(parts) > 1:
             found.answer = tuple(part.answer for part in parts)
@@ -138,7 +110,7 @@ class PythonAnswers:
 
     def _jobs(self) -> list[Found]:
         """Return the jobs that are neither another's steps nor named for another exercise."""
-        module, exercises = self._module, self._assignment.exercises
+        module, code = self._module, self._code
         jobs = {name: value for name, value in module.names.items() if _is_job(value)}
         parts = [part for job in jobs.values() for part in _parts(job)]
         names = [name for name, job in jobs.items() if not any(job is part for part in parts)]
@@ -146,9 +118,8 @@ class PythonAnswers:
         unique = {id(jobs.get(name, name)): name for name in names}.values()
         found = []
         for name in unique:
-            called = meant_for(name, exercises)
-            if self._name in called or not called:
-                found.append(self._variable(module, name, is_named=bool(called)))
+            if not code.names_another_exercise(name):
+                found.append(code.variable(module, name, is_named=code.names_this_exercise(name)))
         found += (job for earlier in self._replaced.values() for job in earlier)
         if len(found) > 1:
             for each in found:
@@ -160,7 +131,9 @@ class PythonAnswers:
         """A file may have a job for each exercise. Any more are rival answers to one of them."""
         assignment = self._assignment
         exercises = set(filter(assignment.takes_job, assignment.exercises))
-        named = {each for name in self._source.binds for each in meant_for(name, exercises)}
+        source = self._source
+        names = [name for name in source.binds if not _is_a_run(source.last_definition(name))]
+        named = {each for name in names for each in meant_for(name, exercises)}
         unanswered = (exercises - named) | {self._name}
         loaded = [each for each in found if each.mark is None]
         if len(loaded) > len(unanswered):
@@ -168,60 +141,11 @@ class PythonAnswers:
                 each.has_rivals = not each.is_named and each.variable != "job"
 
     def _would_be_job(self, name: str) -> bool:
-        defining = [each for each in self._source.statements if name in each.binds]
         pattern = rf"^{name} *= *[\w.]*\b(Job|Chain|Loop|from_\w+)\(|^class {name}\(.*MRJob"
-        text = defining[-1].text.strip()
-        if re.search(r"\)\s*\.run\(", text):  # it would be the run of a job that has no variable
+        text = self._source.last_definition(name)
+        if _is_a_run(text):
             return False
         return name == "job" or bool(re.search(pattern, text))
-
-    def _started(self, jobs: Sequence[object]) -> list[Found]:
-        doubt = "No variable of the file holds the job. Put it in one called `job`."
-        label = f"the job that {self._candidate.label} runs"
-        return [Found(label, job, doubt=doubt) for job in {id(job): job for job in jobs}.values()]
-
-    def _chosen_stages(self) -> tuple[dict[str, tuple[Module, str]], str]:
-        """Return where each argument of a job is defined, and any doubt about that."""
-        unused = {name: each for each in self._modules for name in each.source.functions}
-        chosen: dict[str, tuple[Module, str]] = {}
-        for role in JOB_ARGUMENTS:
-            for module in self._modules:
-                is_import = isinstance(module.names.get(role), ModuleType)  # such as conf.py
-                if (role in module.names or role in module.spoilt) and not is_import:
-                    chosen[role] = module, role
-                    unused.pop(role, None)
-        doubt = ""
-        for role, stem in STAGES.items():
-            near = [name for name in sorted(unused) if stem in name.lower()]
-            if near and role not in chosen:
-                chosen[role] = unused.pop(near[0]), near[0]
-                doubt = f"`{near[0]}` was taken for the {role}."
-        if any(module.source.redefines(name) for module, name in chosen.values()):
-            doubt = "A stage is defined more than once, and the last was used."
-        elif self._source.makes_job:
-            doubt = "The job that the file makes was not found, so its functions were used."
-        elif "reducer" not in chosen and (unused or not self._candidate.is_whole_submission):
-            doubt = "No function is called `reducer`."
-        return chosen, doubt
-
-    def _stages(self) -> list[Found]:
-        """Make a job of functions called `mapper` and `reducer`, or nearly so."""
-        chosen, doubt = self._chosen_stages()
-        if "mapper" not in chosen:
-            return []
-        found = Found(f"the functions in {self._candidate.label}", doubt=doubt)
-        parts = {role: self._variable(*place) for role, place in chosen.items()}
-        found.faults = [fault for part in parts.values() for fault in part.faults]
-        found.mark = next((part.mark for part in parts.values() if part.mark), None)
-        found.doubt = found.doubt or next((p.doubt for p in parts.values() if p.doubt), "")
-        try:
-            make: Callable[..., Job] = Job
-            found.answer = make(**{role: part.answer for role, part in parts.items()})
-        except MRLabError as error:
-            reason = f"The functions in {self._candidate.label} do not make a job. {error}"
-            found.mark = found.mark or not_marked(reason)
-            found.is_answer = any(part.mark for part in parts.values())
-        return [found]
 
     def _functions(self) -> list[Found]:
         """An RDD answer is a plain function, so try those that no other function calls."""
@@ -229,7 +153,9 @@ class PythonAnswers:
         defining = [each for each in self._source.statements if each.binds & own]
         helpers = {name for each in defining for name in each.mentions - each.binds}
         for_others = {n for n in own if meant_for(n, self._assignment.exercises) - {self._name}}
-        found = [self._variable(self._module, name) for name in sorted(own - helpers - for_others)]
+        found = [
+            self._code.variable(self._module, name) for name in sorted(own - helpers - for_others)
+        ]
         for each in found:
             each.doubt = f"No function is called `{self._name}`."
         return found
@@ -248,13 +174,9 @@ def _is_job(value: object) -> bool:
         return True
 
 
-def _refusal(value: object) -> str:
-    """Return why a system cannot run something of its own, such as an mrjob class with LIBJARS."""
-    try:
-        as_job(value)
-    except MRLabError as error:
-        return str(error)
-    return ""
+def _is_a_run(definition: str) -> bool:
+    """Say whether code is like `result = Job(...).run(...)`, whose variable holds no job."""
+    return bool(re.search(r"\)\s*\.run\(", definition))
 
 
 def _parts(job: object) -> Iterator[object]:
@@ -265,21 +187,3 @@ def _parts(job: object) -> Iterator[object]:
         for step in job.steps:
             yield step
             yield from _parts(step)
-
-
-@contextmanager
-def _noting_runs(started: list[object]) -> Iterator[None]:
-    """Note each job that is run in this block, since a `main` function keeps its own to itself."""
-
-    def noting(run: Callable[..., object]) -> Callable[..., object]:
-        def note_and_run(job: object, *arguments: object, **options: object) -> object:
-            if not any(isinstance(earlier, Chain | Loop) for earlier in started):  # not its steps
-                started.append(job)
-            return run(job, *arguments, **options)
-
-        return note_and_run
-
-    with ExitStack() as stack:
-        for kind in Job, Chain, Loop:
-            stack.enter_context(mock.patch.object(kind, "run", noting(kind.run)))
-        yield
