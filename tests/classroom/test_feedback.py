@@ -227,6 +227,12 @@ def test_a_slip_is_told_after_any_hint_of_the_exercises_that_fits():
     assert verdict.hint == "Nothing comes out." and "uses `print`" in str(verdict)
 
 
+def test_text_is_not_blamed_where_other_text_for_that_number_is_wanted():
+    exercise = Exercise("Length", [["abc"]], lambda lines: {"abc": "3"}, hint="General.")
+    verdict = exercise.judge(Job(lambda offset, line: [(line, "3.0")]))
+    assert verdict.hint == "General."
+
+
 def test_a_plain_function_that_lacks_its_return():
     exercise = words(run=lambda function, lines: function(lines), hint="General.")
     assert exercise.judge(count_words).hint.startswith("`count_words` has no `return`")

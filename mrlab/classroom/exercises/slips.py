@@ -231,8 +231,10 @@ def _text_in_result(case: Case, may_quote: bool) -> Slip | None:
     """Look for a result that would be right if its text were read as numbers."""
     if case.outcome.error or case.expected is None:
         return None
-    wanted_as_text = set(_texts_of_numbers(case.expected))
-    texts = [text for text in _texts_of_numbers(case.got) if text not in wanted_as_text]
+    # Compared as numbers: where "7" is wanted, the fault in "7.0" is not that it is text.
+    wanted_as_text = set(map(_with_numbers, _texts_of_numbers(case.expected)))
+    given_as_text = _texts_of_numbers(case.got)
+    texts = [text for text in given_as_text if _with_numbers(text) not in wanted_as_text]
     expected, got = _with_numbers(case.expected), _with_numbers(case.got)
     if not (texts and case.comparison.are_equal(expected, got)):
         return None
