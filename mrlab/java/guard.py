@@ -20,6 +20,7 @@ from mrlab.java.places import Place
 
 _WORTHLESS = re.compile(r"_SUCCESS|\..*\.crc|\.DS_Store")
 _PART = re.compile(r"part-([mr]-)?\d+.*")
+_UNFINISHED = re.compile(r"/_temporary/\d+/(_temporary/attempt|task)_\w+/")  # as Ctrl-C leaves them
 _CLOCK_SECONDS = 2  # some file systems keep times no finer than this
 _CHECKSUMS_MAGIC = b"crc\0"
 
@@ -143,6 +144,8 @@ class Guard:
         if file in self._disposable or _WORTHLESS.fullmatch(file.name) or self._is_own(file):
             return True
         if any(file.is_relative_to(given) for given in self.may_change):
+            return True
+        if _UNFINISHED.search(file.as_posix()):
             return True
         if file in self._added_to:
             return False

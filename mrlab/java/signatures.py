@@ -20,6 +20,7 @@ _PARAMETERS = {
     _MAPPER: {"map": _OBJECT + _OBJECT, "setup": "", "cleanup": ""},
     _REDUCER: {"reduce": _OBJECT + _ITERABLE, "setup": "", "cleanup": ""},
 }
+_THREADED_MAPPERS = ("ChainMapper", "MultithreadedMapper")
 _RIGHT_PARAMETERS = {
     "map": "(key, value, Context), with the first two types that stand after `extends Mapper`",
     "reduce": (
@@ -96,6 +97,11 @@ def remarks(program: Program, job: JobRecord) -> list[str]:
     said = [f"{each.summary} {each.cause} {each.fix}" for each in uncalled_in(program, job)]
     if name := unprintable_class(job):
         said.append(f"`{name}` has no toString, so Hadoop's part files do not show its fields.")
+    mapper = short_name(job.outline.classes["mapper"] or "")
+    if job.has_pairs and mapper in _THREADED_MAPPERS and not job.outline.old_api:
+        said.append(
+            f"`{mapper}` reads ahead, so a pair may be traced to a later record than its own."
+        )
     return [*said, *undelivered_statics(program, job)]
 
 

@@ -168,3 +168,9 @@ def test_one_message_names_all_that_is_missing(monkeypatch):
     with pytest.raises(JavaMissing, match=r"(?s)a JDK.*also needs Hadoop's jars"):
         toolchain.find_toolchain()
     assert not toolchain.is_available()
+
+
+def test_a_compile_error_says_when_the_two_apis_are_mixed(tmp_path):
+    mixed = "org.apache.hadoop.mapred.FileOutputFormat.setOutputPath(job, new Path(args[1]));"
+    with pytest.raises(mrlab.JobError, match="Hadoop has two APIs"):
+        count(tmp_path, driver=mixed).run(LINES)

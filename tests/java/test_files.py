@@ -248,3 +248,12 @@ def test_from_java_writes_anew_where_an_earlier_result_lies(tmp_path, output):
     assert mrlab.from_java(source, root=root).run(["x"]).output == [("x", 1)]
     for folder in Path("counts"), root / "user/ann/counts":
         assert (folder / "part-r-00000").read_text() == "a\t2\nb\t1\n"
+
+
+def test_a_driver_may_delete_what_an_interrupted_job_left(tmp_path):
+    attempt = Path("out/_temporary/0/_temporary/attempt_local0_0001_r_000000_0")
+    attempt.mkdir(parents=True)
+    (attempt / "part-r-00000").write_text("a\t")
+    source = write_count(tmp_path, driver=DELETES["Hadoop"])
+    assert drive(source, "in", "out").refusals == []
+    assert Path("out/part-r-00000").read_text() == "a\t2\nb\t1\n"

@@ -272,3 +272,11 @@ def test_lineage_takes_a_key_as_its_text_or_its_fields(tmp_path):
         assert str(run.lineage(typed)) == str(run.lineage(key))
         assert str(run.lineage(group=typed)) == str(run.lineage(group=key))
     assert "'a cat'" in str(run.lineage(key))
+
+
+def test_a_mapper_with_threads_warns_that_its_lineage_is_rough(tmp_path):
+    threaded = "org.apache.hadoop.mapreduce.lib.map.MultithreadedMapper"
+    driver = f"job.setMapperClass({threaded}.class); {threaded}.setMapperClass(job, Words.class);"
+    run = count(tmp_path, driver=driver).run(LINES)
+    assert dict(run.output) == COUNTS
+    assert "may be traced to a later record" in run.trace.notes[0]
