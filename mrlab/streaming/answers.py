@@ -48,7 +48,7 @@ _OPTION = re.compile(r"""-(mapper|combiner|reducer) +("[^"]*"|'[^']*'|\S+)""")
 _NEEDS_SHELL = re.compile(r"""[|$]| ["']""")  # a pipe, a variable or a quoted argument
 _CHANGES_THE_RESULT = re.compile(
     r"stream\.\w|key\.?field|comparator|-partitioner|-cmdenv|-inputformat"
-    r"|\bsort [^|\n]*[-\d][nr]+\b"  # by number, or in reverse
+    r"|\|\s*sort [^|\n]*[-\d][gnr]+\b"  # in a pipeline, by number or in reverse
 )
 # What a script may have been given where the student ran it. Hadoop's own variables start "map".
 _GIVEN = {

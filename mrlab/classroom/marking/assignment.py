@@ -70,6 +70,20 @@ class Assignment:
             return system_named(exercise.system)
         return None
 
+    def answer_form(self, name: str) -> str:
+        """Say what counts as an answer to an exercise, for a submission in which none is found."""
+        if self.system(name):
+            return (
+                f"It must be a function called `{name}`, or a script, not a notebook, "
+                "that takes its input and output as arguments."
+            )
+        if self.takes_job(name):
+            return (
+                "It must be a job, an mrjob class, a mapper and a reducer in Python or as scripts, "
+                "or a Hadoop driver in Java."
+            )
+        return f"It must be a variable called `{name}`."
+
     def __reduce__(self) -> tuple[type["Assignment"], tuple[Path, Sequence[Path]]]:
         """Windows cannot fork, so there each answer's process runs the file for itself."""
         return Assignment, (self.file, self.side_files)

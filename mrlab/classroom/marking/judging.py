@@ -21,6 +21,7 @@ from mrlab.classroom.marking.home import Home
 from mrlab.classroom.marking.marks import Mark, Reading, failed, not_attempted, not_marked
 from mrlab.classroom.marking.private_inputs import PrivateInputs
 from mrlab.classroom.marking.python_answers import PythonAnswers
+from mrlab.classroom.marking.second_look import excuse_for
 from mrlab.classroom.marking.student_code import Found
 from mrlab.errors import JobError, MRLabError
 from mrlab.loading import systems
@@ -150,7 +151,8 @@ class _Judge:
         """Return the mark, and whether a busy computer may have caused it."""
         self._guard.obstacles.clear()
         began, worked = time.monotonic(), _processor_seconds()
-        verdict = self._assignment.exercises[self._name].judge(found.answer)
+        exercise = self._assignment.exercises[self._name]
+        verdict = exercise.judge(found.answer)
         share = (_processor_seconds() - worked) / max(time.monotonic() - began, 0.001)
         if self._inputs.are_changed:
             return not_marked("It writes to its input file, which marking does not allow."), False
@@ -166,6 +168,8 @@ class _Judge:
             return not_marked(self._guard.obstacles[0]), False
         if faults and mark.score == 0:  # the slip explains more than its consequence does
             return faults[0], False
+        if excuse := excuse_for(verdict, exercise, found.answer, self._candidate.files):
+            return not_marked(excuse), False
         return mark, verdict.timed_out and share < _FAIR_SHARE
 
 

@@ -59,7 +59,7 @@ class _Work:
     """One student's unpacked files, and the trials to make of them for each exercise."""
 
     def __init__(self, submission: Submission, folder: Path, assignment: Assignment) -> None:
-        self.submission = submission
+        self.submission, self._assignment = submission, assignment
         self._files: list[str] = []
         try:
             self._problems = submission.unpack(folder) + write_notebook_files(folder)
@@ -110,7 +110,8 @@ class _Work:
         if reason := " ".join(self._problems) or self.submission.doubt:
             return not_marked(reason)
         if self._files or self._has_clutter():
-            return not_marked(f"No answer to `{name}` was found among {brief(self._files)}.")
+            lack = f"No answer to `{name}` was found among {brief(self._files)}."
+            return not_marked(f"{lack} {self._assignment.answer_form(name)}")
         return not_attempted("Nothing was handed in.")
 
     def _labelled(self, reading: Reading, trial: Trial) -> Reading:

@@ -15,6 +15,8 @@ from mrlab.classroom.exercises.verdicts import (
     Verdict,
 )
 
+_REASON_START, _REASON_END = 300, 450  # the characters that are kept of a long reason
+
 
 @dataclass(frozen=True)
 class Mark:
@@ -58,7 +60,11 @@ class Mark:
 
 def not_marked(reason: str) -> Mark:
     """Return the mark of an answer that a person must look at."""
-    return Mark(NOT_MARKED, None, " ".join(reason.split())[:600])
+    words = [word for word in reason.split() if word.strip("^~")]  # less a traceback's underlining
+    text = " ".join(words)
+    if len(text) > _REASON_START + _REASON_END:  # an error's cause and its remedy come last
+        text = f"{text[:_REASON_START]} … {text[-_REASON_END:]}"
+    return Mark(NOT_MARKED, None, text)
 
 
 def failed(headline: str, mistake: str, *paragraphs: tuple[str, str]) -> Mark:
@@ -137,5 +143,5 @@ def _may_beat(reading: Reading, score: float) -> bool:
 
 def _outcome(mark: Mark) -> str:
     if mark.score is None:
-        return f"could not be run ({mark.headline.rstrip('.')})"
+        return f"is not marked ({mark.headline.rstrip('.')})"
     return f"would earn {mark.score:.0%}"
