@@ -1,4 +1,6 @@
 import re
+import shutil
+import subprocess
 
 import pytest
 from click.testing import CliRunner
@@ -117,6 +119,21 @@ def test_the_command_prints_a_page_for_each_student(tmp_path):
             page.goto((tmp_path / name).as_uri())
             assert page.locator("header b").all_inner_texts() == ["Zoë", "Bob", "Cy"]
             assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 3
+
+
+@pytest.mark.chromium
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
+def test_a_key_that_runs_on_to_a_second_page_has_the_name_on_both(tmp_path):
+    def long_lines(rng):
+        return [" ".join(rng.choices(["ant" * 8, "bee" * 8, "cat" * 8], k=2)) for _ in range(12)]
+
+    worksheets(JOB, long_lines, ["Ann", "Bob"], mappers=4).save(tmp_path)
+    with browser_page() as page:
+        page.goto((tmp_path / "answers.html").as_uri())
+        page.pdf(path=tmp_path / "key.pdf", format="A4")
+    text = subprocess.check_output(["pdftotext", tmp_path / "key.pdf", "-"], encoding="utf-8")
+    names = [re.findall("Ann|Bob", each) for each in text.split("\f")[:-1]]
+    assert names == [["Ann"], ["Ann"], ["Bob"], ["Bob"]]
 
 
 @pytest.mark.parametrize(

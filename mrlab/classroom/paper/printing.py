@@ -17,12 +17,14 @@ from mrlab.views.text import escape
 _STYLE = """
 @page { margin: 12mm }
 body { font: 10.5pt/1.35 Arial, Helvetica, sans-serif; color: #000; background: #fff; margin: 0 }
-section { box-sizing: border-box; max-width: 186mm; min-height: 252mm; margin: auto;
-  display: flex; flex-direction: column; gap: 2mm; break-after: page }
+section { max-width: 186mm; margin: auto; break-after: page }
 section:last-child { break-after: auto }
 @media screen { section { margin: 10mm auto } }
+table { width: 100%; table-layout: fixed; border-spacing: 0 }
+td { padding: 0 }
+.sheet { min-height: 238mm; display: flex; flex-direction: column; gap: 2mm }
 header, .spread { display: flex; justify-content: space-between; align-items: baseline; gap: 8mm }
-header { border-bottom: 1.5pt solid; font-size: 12pt }
+header { border-bottom: 1.5pt solid; font-size: 12pt; margin-bottom: 2mm }
 h1 { font-size: 15pt; margin: 0 }
 h2 { font-size: 12pt; margin: 0 }
 p { margin: 0 }
@@ -85,8 +87,13 @@ def _document(title: str, pages: Iterable[str]) -> str:
 
 
 def _page(title: str, student: str, body: Iterable[str]) -> str:
+    """A browser repeats a table's head, so what runs on to a second page has the name too."""
     header = f"<header><h1>{escape(title)}</h1><b>{escape(student)}</b></header>"
-    return f"<section>{header}{''.join(body)}</section>"
+    sheet = f'<div class="sheet">{"".join(body)}</div>'
+    return (
+        f'<section><table role="presentation"><thead><tr><td>{header}</td></tr></thead>'
+        f"<tbody><tr><td>{sheet}</td></tr></tbody></table></section>"
+    )
 
 
 def _listed_keys(runs: Iterable[Run]) -> list[object]:
