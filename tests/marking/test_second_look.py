@@ -39,11 +39,17 @@ NOT_MARKED = {
         scripts(mapper=f"import sys\nprint '{'x' * 150}', sys.stdin"),
         '"python2 SCRIPT',
     ),
+    "own input": (
+        {**scripts(mapper=MAPPER.replace("sys.stdin", "open('a.txt')")), "a.txt": "mine"},
+        "mapper.py reads a file of its own",
+    ),
+    "own output": (scripts(f"{USUAL}, file=open('out.txt', 'a')"), "writes files of its own"),
     "loose.ipynb": (notebook("print(len(open('a.txt').read()))"), "It must be a job, an mrjob"),
 }
 WRONG = {
     "count": scripts("word, count + 1"),
     "comma kept": scripts(mapper=MAPPER.replace("[a-z]+", "[a-z,]+")),
+    "side file": {**scripts("word, 0", MAPPER + "open('a.txt')"), "a.txt": "mine"},
     "python 3": scripts('f"{word.decode()}\\t{count}"'),
     "text count.py": JOB.replace("sum(counts)", "str(sum(counts))"),
     "sorts its output": {

@@ -1,7 +1,7 @@
 """Signs, in how an answer failed, that it may be right all the same. A person must mark those."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,12 @@ from mrlab.job import Run
 from mrlab.trials.trial import Conditions
 
 _WORD = re.compile(r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|[^\W_]+")
+
+_OPENS_FILE = re.compile(r"^[^#\n]*\b(open|textFile)\(", re.MULTILINE)
+_OPENS_TO_WRITE = re.compile(r"""\bopen\(.*["'][wa][bt+]*["']""")
+_TAKES_INPUT = re.compile(  # itself, or as a job that mrlab runs
+    r"^[^#\n]*\b(stdin|fileinput|input\(|open\(0|argparse|argv(?!\[2)|mrlab)", re.MULTILINE
+)
 
 # Errors from code that Python 2 runs without any. In Python 3 they can also be plain mistakes.
 _FINE_IN_PYTHON_2 = re.compile(
@@ -32,8 +38,13 @@ def excuse_for(verdict: Verdict, exercise: Checked, answer: object, files: Seque
     """Say why an answer that failed on the input which its verdict shows may yet be right."""
     if not verdict.is_marked:
         return ""
+    python = {
+        file.name: file.read_text("utf-8-sig", "replace")
+        for file in files
+        if file.suffix.lower() in (".py", ".ipynb") and file.exists()
+    }
     if error := dict(verdict.view.paragraphs).get("error"):
-        if _FINE_IN_PYTHON_2.search(error) and _may_be_python_2(files):
+        if _FINE_IN_PYTHON_2.search(error) and _may_be_python_2(python.values()):
             return f"It may have been written for Python 2, which does not fail here. {error}"
         return ""
     if not (isinstance(exercise, Exercise) and verdict.view.records):
@@ -45,8 +56,11 @@ def excuse_for(verdict: Verdict, exercise: Checked, answer: object, files: Seque
     case = grader.attempt(verdict.view.records, Conditions())
     if case.is_right or case.error or not case.expected:
         return ""
-    if not case.got and isinstance(case.run, Run) and case.run.named_outputs:
-        return "It writes its result only to named outputs, which the exercise does not read."
+    for name, text in python.items():
+        if _OPENS_FILE.search(text) and not _TAKES_INPUT.search(text):
+            return f"{name} reads a file of its own, and not the input that it is given."
+    if not case.got and _writes_other_files(case, python.values()):
+        return "It emits nothing, but writes files of its own, which the exercise does not read."
     if _differs_only_in_layout(case, case.expected):
         missing, extra = case.comparison.unmatched(case.expected, case.got)
         return (
@@ -56,8 +70,12 @@ def excuse_for(verdict: Verdict, exercise: Checked, answer: object, files: Seque
     return ""
 
 
-def _may_be_python_2(files: Sequence[Path]) -> bool:
-    texts = [file.read_text("utf-8-sig", "replace") for file in files]
+def _writes_other_files(case: Case, texts: Collection[str]) -> bool:
+    has_named_outputs = isinstance(case.run, Run) and bool(case.run.named_outputs)
+    return has_named_outputs or any(map(_OPENS_TO_WRITE.search, texts))
+
+
+def _may_be_python_2(texts: Collection[str]) -> bool:
     return any(map(_RUNS_WITHOUT_MRLAB.search, texts)) and not any(map(_IS_PYTHON_3.search, texts))
 
 
