@@ -3,6 +3,7 @@
 Every contender calls the same functions, has warm workers, and ends with the result in the driver.
 """
 
+import os
 import sys
 import tempfile
 import tracemalloc
@@ -104,6 +105,7 @@ def driver_memory(folder, size):
 
 
 def main(size):
+    os.environ["PYSPARK_PYTHON"] = sys.executable  # whose executors must import these tests
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         path = mrlab.write_corpus(folder / "corpus.txt", size, seed=1)
