@@ -1,6 +1,7 @@
 """The explorer on data that no lesson has: long keys, wide rows, and many matches."""
 
 import re
+from dataclasses import dataclass
 
 import pytest
 
@@ -82,11 +83,22 @@ def by_place(_, line):
     yield int(fields[2]), float(fields[3])
 
 
+@dataclass(frozen=True)
+class Year:
+    number: int
+
+
+def by_own_class(_, line):
+    fields = line.split(",")
+    yield Year(int(fields[2])), float(fields[3])
+
+
 @pytest.mark.parametrize(
     ("mapper", "records"),
     [
         (by_name, list(enumerate(ROWS))),
         (by_place, [",".join(map(str, row.values())) for row in ROWS]),
+        (by_own_class, [",".join(map(str, row.values())) for row in ROWS]),
     ],
 )
 def test_a_row_shows_the_fields_that_the_mapper_uses(mapper, records):

@@ -4,6 +4,7 @@ import csv
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import fields
 from types import CodeType
 from typing import Any
 
@@ -11,6 +12,7 @@ from mrlab.trace.reading import pairs_at
 from mrlab.trace.trace import MapTask, Trace
 from mrlab.views.labels import label
 from mrlab.views.text import word_starts
+from mrlab.writables.composites import is_record
 
 _SAMPLE = 12  # of a task's first pairs, which are compared with the rows that they came from
 _SEPARATORS = ",\t;|"
@@ -74,6 +76,8 @@ def _parts(value: Any, depth: int = 3) -> Iterator[str]:
     if isinstance(value, tuple | list) and depth:
         for item in value[:_SAMPLE]:
             yield from _parts(item, depth - 1)
+    elif is_record(type(value)) and depth:
+        yield from _parts([getattr(value, field.name) for field in fields(value)], depth)
     else:
         yield _text(value)
 
