@@ -427,6 +427,12 @@ def test_a_right_number_in_quotes_is_told_about_the_quotes():
     assert "Count again" in said(maps, "33")
 
 
+def test_a_right_number_with_commas_is_told_about_the_commas():
+    rows = Question("Rows", seal(1_200_000), hint="Count again.")
+    assert "commas make a tuple" in said(rows, (1, 200, 0))
+    assert "Count again" in said(rows, (1, 200))
+
+
 def test_a_job_that_is_given_more_reducers_than_it_asked_for_is_told_so():
     in_order = Exercise(
         "In order", [LINES], lambda lines: sorted(counts(lines).items()), ordered=True, reducers=4

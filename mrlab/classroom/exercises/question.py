@@ -35,6 +35,17 @@ def _plain(value: Any) -> Any:
     return list(map(_plain, value)) if isinstance(value, list | tuple) else value
 
 
+def _may_be_thousands(answer: Any) -> bool:
+    """Say whether it is what Python makes of a number such as 1,200."""
+    if not isinstance(answer, tuple) or len(answer) < 2:
+        return False
+    return all(isinstance(group, int) and 0 <= group < 1000 for group in answer)
+
+
+def _without_commas(groups: tuple[int, ...]) -> int:
+    return int("".join(f"{group:03}" for group in groups))
+
+
 class Question(Checked):
     """An exercise that is checked against a `seal`, or by a function of the answer.
 
@@ -65,6 +76,8 @@ class Question(Checked):
             return Verdict.of(CORRECT, self.sentence)
         if isinstance(answer, str) and self._accepts(as_number(answer.strip())):
             hint = "In quotes, a number is text. Leave the quotes out."
+        elif _may_be_thousands(answer) and self._accepts(_without_commas(answer)):
+            hint = "In Python, commas make a tuple. Write the number without them."
         else:
             hint = first_that_fits(self._hints, answer, self.seconds) or self._hint
         given = "That" if callable(answer) else brief(answer)
