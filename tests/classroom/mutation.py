@@ -158,9 +158,9 @@ def generates(own, exercise, shell):
 
 def on_large(own, exercise, records, seconds=10 * SECONDS):
     """Run the answer cell's answer on the large input. Return None if it fails."""
-    count = [0, *exercise._spec.reducers][-1]
+    count = [0, *exercise.specification.reducers][-1]
     with suppress(KeyError, MRLabError, Obstacle, OutOfTime):
-        grader = Grader(exercise._spec, answer_to(own), seconds)
+        grader = Grader(exercise.specification, answer_to(own), seconds)
         case = grader.attempt(records, Conditions(even_cuts(records, 3), count, passes=1))
         return None if case.error else case
     return None

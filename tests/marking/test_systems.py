@@ -56,6 +56,30 @@ def test_java_is_marked_and_a_runaway_costs_only_itself(tmp_path):
     assert totals == {"lee": 1, "ito": 0, "fox": 0, "orr": 0}, rows
 
 
+NAMED_REDUCER = """
+  public static class Add extends Reducer<Text, IntWritable, Text, IntWritable> {
+    public void reduce(Text word, Iterable<IntWritable> counts, Context context)
+        throws IOException, InterruptedException {
+      var files = new org.apache.hadoop.mapreduce.lib.output.MultipleOutputs<>(context);
+      int total = 0;
+      for (IntWritable count : counts) total += count.get();
+      files.write(word, new IntWritable(total), word.toString());
+      files.close();
+    }
+  }
+  public static void main"""
+
+
+@pytest.mark.java
+@pytest.mark.pyspark
+def test_java_that_writes_only_named_outputs_is_left_to_a_person(tmp_path):
+    source = JAVA.replace("IntSumReducer.class", "Add.class")
+    source = source.replace("public static void main", NAMED_REDUCER)
+    _, rows = mark(tmp_path, {"lee_1_11_Count.java": source}, EXERCISE.format("seconds=20"))
+    assert rows["lee"]["word_count status"] == "Not marked"
+    assert "writes files of its own" in str(rows["lee"])
+
+
 MAP = 'for word in sys.stdin.read().split(): print(word, 1, sep="\\t")'
 REDUCE = """words = [line.split()[0] for line in sys.stdin]
 for word in set(words): print(word, words.count(word), sep="\\t")"""

@@ -82,7 +82,7 @@ class Exercise(Checked):
         check_number("tolerance", tolerance, zero=True)
 
         self.system = system
-        self._spec = Specification(
+        self.specification = Specification(
             expected=expected,
             job=job,
             run=run,
@@ -104,7 +104,7 @@ class Exercise(Checked):
         parts = Parts(len(inputs), bool(generate), len(hidden), len(rules), bool(budget))
         self._criteria = Criteria(
             sentence=self.sentence,
-            spec=self._spec,
+            spec=self.specification,
             rules=rules,
             budget=budget,
             weights=Weights(weights or {}, parts),
@@ -113,7 +113,7 @@ class Exercise(Checked):
         )
 
     def _records(self, source: Any) -> list[Record]:
-        if not (records := self._spec.read(source)):
+        if not (records := self.specification.read(source)):
             raise JobError(f"The input {brief(source)} has no records.")
         return records
 
@@ -131,7 +131,7 @@ class Exercise(Checked):
     @property
     def takes_job(self) -> bool:
         """Whether the answer is a job, and not something that `job`, `run` or `system` is given."""
-        return not (self._spec.job or self._spec.run or self._spec.system)
+        return not (self.specification.job or self.specification.run or self.specification.system)
 
     @property
     def origins(self) -> set[Origin]:
@@ -141,7 +141,7 @@ class Exercise(Checked):
 
     def replace(self, **changes: Any) -> "Exercise":
         """Return the same exercise with some arguments changed, as for a hidden test."""
-        stated = self._spec.expected
+        stated = self.specification.expected
         if "inputs" in changes and not (
             "expected" in changes or stated is None or callable(stated)
         ):
@@ -168,9 +168,9 @@ class Exercise(Checked):
         """
         with suppress(Obstacle):
             _ = self._generated
-        if callable(self._spec.expected):
+        if callable(self.specification.expected):
             with suppress(Exception), silenced():
-                self._spec.expected(Data(self._given[0]))
+                self.specification.expected(Data(self._given[0]))
 
     @cached_property
     def _generated(self) -> list[list[Record]] | None:
@@ -178,7 +178,7 @@ class Exercise(Checked):
             return None
         rng = random.Random(self._seed)
         try:
-            made = [self._spec.read(self.generate(rng, size)) for size in SIZES]
+            made = [self.specification.read(self.generate(rng, size)) for size in SIZES]
         except Exception as error:
             raise exercise_failed("generate", error) from error
         return [records for records in made if records]

@@ -50,7 +50,7 @@ def excuse_for(verdict: Verdict, exercise: Checked, answer: object, files: Seque
     if not (isinstance(exercise, Exercise) and verdict.view.records):
         return ""
 
-    grader = Grader(exercise._spec, answer, exercise.seconds)
+    grader = Grader(exercise.specification, answer, exercise.seconds)
     if not grader.gives_text:  # so its pairs are compared as they are, and have no layout
         return ""
     case = grader.attempt(verdict.view.records, Conditions())
