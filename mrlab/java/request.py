@@ -26,9 +26,7 @@ class Request:
     given: Sequence[Path] = ()  # files that it may read, besides those that its arguments name
     scratch_only: bool = False  # whether it may change nothing outside the JVM's own folder
     may_change: Sequence[Path] = ()  # the user's own files that it may delete or overwrite
-    old_results: Sequence[
-        Path
-    ] = ()  # copies of earlier output, which go if a job is to write there
+    old_results: Sequence[Path] = ()  # copies of earlier output, which a job may write over
     record: bool = False  # whether to keep every pair
     pair_limit: int = PAIR_LIMIT  # on the pairs that one job may record
 
