@@ -284,16 +284,18 @@ class MapOutputBuffer(Emitted):
 
     def each_pair(self) -> Iterator[Pair]:
         """Yield every pair, in emit order."""
-        return zip(map(key_of, self.order), self._each_value())
+        cursors = self._cursors()
+        for key_group in self.order:
+            yield key_group.key, next(cursors[key_group])
 
     @cached_property
     def values(self) -> list[Any]:
         """Every value, in emit order."""
-        return list(self._each_value())
+        return list(map(next, map(self._cursors().__getitem__, self.order)))
 
-    def _each_value(self) -> Iterator[Any]:
-        cursors = dict(zip(self.key_groups, map(iter, self.key_groups)))
-        return map(next, map(cursors.__getitem__, self.order))
+    def _cursors(self) -> dict[KeyGroup, Iterator[Any]]:
+        """Return, for each KeyGroup, an iterator that gives its values in turn."""
+        return dict(zip(self.key_groups, map(iter, self.key_groups)))
 
     def pairs(self, stop: int | None = None) -> list[Pair]:
         order = self.order[:stop]
