@@ -9,12 +9,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from mrlab.errors import brief
 from mrlab.settings import Conf
 
 Pair = tuple[Any, Any]
+
+
+def is_pair(item: object) -> TypeGuard[Pair]:
+    """Say whether something is a tuple of two: a key and a value."""
+    return isinstance(item, tuple) and len(item) == 2
 
 
 class Records(ABC):

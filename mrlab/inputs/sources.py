@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from mrlab.errors import InputError, brief
-from mrlab.inputs.base import Input, Split
+from mrlab.inputs.base import Input, Split, is_pair
 from mrlab.inputs.files import FileSplit, largest_first
 from mrlab.inputs.memory import Lines, Memory
 from mrlab.inputs.rows import DataFrameInput
@@ -76,7 +76,7 @@ def _odd_item(items: list[Any]) -> str:
     def fits(item: object) -> bool:
         if isinstance(items[0], str):
             return isinstance(item, str)
-        return isinstance(item, tuple) and len(item) == 2
+        return is_pair(item)
 
     index = next(index for index, item in enumerate(items) if not fits(item))
     return (
@@ -112,7 +112,7 @@ def multiple(*inputs: tuple[Any, Any]) -> Input:
     ['upper', 'lower']
     """
     for pair in inputs or [None]:
-        if not (isinstance(pair, tuple) and len(pair) == 2) or isinstance(pair[1], str | list):
+        if not is_pair(pair) or isinstance(pair[1], str | list):
             raise InputError(
                 f"multiple takes (source, mapper) pairs, not {brief(pair)}.\n"
                 "Write multiple((sales, sales_mapper), (people, people_mapper))."

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from mrlab.errors import brief, plural
-from mrlab.inputs.base import Pair
+from mrlab.inputs.base import Pair, is_pair
 from mrlab.job.outputs import take_apart, unmatched
 from mrlab.trace.calls import failed_call
 from mrlab.trace.lineage import TraceSlice, backward, forward
@@ -60,11 +60,7 @@ def identity(key: Any) -> Hashable:
 
 def key_of(item: Any) -> Any:
     """Return a pair's key. A row that is no pair stands for itself."""
-    return item[0] if _is_pair(item) else item
-
-
-def _is_pair(item: Any) -> bool:
-    return isinstance(item, tuple) and len(item) == 2
+    return item[0] if is_pair(item) else item
 
 
 def disputed(left: Sequence[Any], right: Sequence[Any], most: int = 1) -> list[Any]:
@@ -183,7 +179,7 @@ def result_lines(
 
 
 def _chip(item: Any, write: Callable[[Any], str] = label) -> Chip:
-    return Chip(write(item), item[0], write(item[1])) if _is_pair(item) else Chip(write(item))
+    return Chip(write(item), item[0], write(item[1])) if is_pair(item) else Chip(write(item))
 
 
 def _line(task: str, chips: Sequence[Chip]) -> TaskLine:

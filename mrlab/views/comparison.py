@@ -6,7 +6,7 @@ from math import ceil
 from typing import Any
 
 from mrlab.errors import plural
-from mrlab.inputs.base import Pair
+from mrlab.inputs.base import Pair, is_pair
 from mrlab.trace.trace import Trace
 from mrlab.views import svg
 from mrlab.views.chips import Chips
@@ -76,17 +76,13 @@ def comparison_picture(left: Contender, right: Contender) -> Picture:
     return stack(notice(verdict, WARN if differ else GOOD), cards)
 
 
-def _is_pair(item: object) -> bool:
-    return isinstance(item, tuple) and len(item) == 2
-
-
 def _size(output: Sequence[Any]) -> str:
-    return plural(len(output), "pair" if all(map(_is_pair, output[:100])) else "element")
+    return plural(len(output), "pair" if all(map(is_pair, output[:100])) else "element")
 
 
 def _key_and_label(item: Any) -> tuple[Any, str]:
     """An RDD's element that is no pair is drawn as a key alone."""
-    return (item[0], label(item[1])) if _is_pair(item) else (item, "")
+    return (item[0], label(item[1])) if is_pair(item) else (item, "")
 
 
 def _card(one: Contender, other: Contender) -> Picture:
@@ -136,7 +132,7 @@ def _result(one: Contender, other: Contender) -> Picture:
         title += ", starting with"
     parts = [svg.text(0, 12, title, fill=MUTED, width=_INSIDE)]
     drawn = (item for items in firsts for item in items[: across * _ROWS])
-    chips = Chips.fitting([item if _is_pair(item) else (item, 0) for item in drawn], pitch - 4)
+    chips = Chips.fitting([item if is_pair(item) else (item, 0) for item in drawn], pitch - 4)
     row = chips.height + 3
     for index, (key, value) in enumerate(pairs):
         down, along = divmod(index, across)

@@ -13,7 +13,7 @@ from mrlab.classroom.exercises.comparison import Comparison, as_items, from_text
 from mrlab.classroom.exercises.probes import LiveValues, ProbedReducer
 from mrlab.errors import LimitError, TaskError, UnavailableError
 from mrlab.inputs import as_input
-from mrlab.inputs.base import Input, Pair, Split
+from mrlab.inputs.base import Input, Pair, Split, is_pair
 from mrlab.inputs.memory import MemorySplit
 from mrlab.job import Job, Run
 from mrlab.job.chains import with_each_job
@@ -81,7 +81,7 @@ def with_any_elements(source: Any) -> Any:
     if not isinstance(source, list | range):
         return source
     are_lines = all(isinstance(element, str) for element in source)
-    are_pairs = all(isinstance(element, tuple) and len(element) == 2 for element in source)
+    are_pairs = all(is_pair(element) for element in source)
     return list(source) if are_lines or are_pairs else _OfElements(list(source))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence, Set
 from dataclasses import dataclass, is_dataclass
 from typing import Any, NamedTuple
 
+from mrlab.inputs.base import is_pair
 from mrlab.job import Run
 from mrlab.job.outputs import TOLERANCE, same, take_apart, unmatched
 from mrlab.systems import Summary
@@ -75,7 +76,7 @@ class Comparison:
 def _measured(item: Any, place: int = 0) -> _Measured:
     """A whole number in a key, such as a year, names something. So it gets no tolerance."""
     skeleton, numbers = take_apart(item)
-    in_key = take_apart(item[0])[1] if _is_pair(item) else ()
+    in_key = take_apart(item[0])[1] if is_pair(item) else ()
     return _Measured((skeleton, *(n for n in in_key if isinstance(n, int))), numbers, place)
 
 
@@ -134,10 +135,10 @@ def cut_like(items: list[Any], expected: list[Any]) -> list[Any]:
     >>> cut_like([("cat\\t2", None), ("dog", 1)], [("cat", 2), ("dog", 1)])
     [('cat', '2'), ('dog', 1)]
     """
-    keys = {_fields(item[0]) for item in expected if _is_pair(item)}
+    keys = {_fields(item[0]) for item in expected if is_pair(item)}
 
     def cut(item: Any) -> Any:
-        if not _is_pair(item) or _fields(item[0]) in keys:
+        if not is_pair(item) or _fields(item[0]) in keys:
             return item
         line = _fields(item)
         for width in range(len(line) + 1):
@@ -154,10 +155,6 @@ def _fields(part: Any) -> tuple[str, ...]:
         return tuple(field for each in part for field in _fields(each))
     text = "" if part is None else str(part)
     return tuple(text.split("\t")) if text else ()
-
-
-def _is_pair(item: Any) -> bool:
-    return isinstance(item, tuple) and len(item) == 2
 
 
 def as_number(text: str) -> int | float | str:

@@ -4,6 +4,7 @@ from typing import Any
 
 from mrlab.classroom.exercises.cases import Case
 from mrlab.errors import brief, plural
+from mrlab.inputs.base import is_pair
 from mrlab.trials.key_history import (
     RESULT,
     KeyHistory,
@@ -29,7 +30,7 @@ def difference(case: Case) -> str:
         return f"{label(case.got[at])} comes where {label(expected[at])} should."
     key = key_of((missing or extra)[0])
     wanted, given = (_with_key(items, key) for items in (expected, case.got))
-    if not all(isinstance(item, tuple) and len(item) == 2 for item in missing + extra):
+    if not all(is_pair(item) for item in missing + extra):
         return f"Expected {_some(missing)}, got {_some(extra)}."
     if not case.got:
         return "Your answer emits nothing for this input."

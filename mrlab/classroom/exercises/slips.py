@@ -19,6 +19,7 @@ from mrlab.classroom.exercises.comparison import as_number
 from mrlab.classroom.exercises.traps import hint_on, traps_behind
 from mrlab.engine.stages import METHODS
 from mrlab.errors import LimitError, MRLabError, brief
+from mrlab.inputs.base import is_pair
 from mrlab.job import Chain, Job, Loop, Run
 from mrlab.job.chains import jobs_in
 from mrlab.student_code import is_student_file
@@ -254,7 +255,7 @@ def _text_in_shuffle(case: Case, may_quote: bool) -> Slip | None:
 
     def with_numbers_as_values(pairs: Iterable[Any]) -> Iterator[Any]:
         for pair in pairs:
-            if isinstance(pair, tuple) and len(pair) == 2:
+            if is_pair(pair):
                 texts.extend(_texts_of_numbers(pair[1]))
                 yield pair[0], _with_numbers(pair[1])
             else:
@@ -279,7 +280,7 @@ def _early_yield(case: Case) -> Slip | None:
     run = case.outcome.run
     if run is None or case.outcome.error or case.expected is None or not run.job.reducers:
         return None
-    if not all(isinstance(item, tuple) and len(item) == 2 for item in case.got):
+    if not all(is_pair(item) for item in case.got):
         return None
     last_of_each_key = list({identity(pair[0]): pair for pair in case.got}.values())
     values, emitted = (run.counters.get(f"REDUCE_{way}_RECORDS") for way in ("INPUT", "OUTPUT"))

@@ -11,6 +11,7 @@ from mrlab.classroom.exercises.exercise import Exercise
 from mrlab.classroom.exercises.grader import Grader
 from mrlab.classroom.exercises.verdicts import Checked, Verdict
 from mrlab.errors import brief
+from mrlab.inputs.base import is_pair
 from mrlab.job import Run
 from mrlab.trials.trial import Conditions
 
@@ -91,7 +92,7 @@ def _takes_other_keys_from_input(case: Case, expected: Sequence[Any]) -> bool:
     keys = [item[0] for item in expected if isinstance(item, tuple) and item]
     if any(isinstance(key, tuple) for key in keys):  # which a line must join with something
         return False
-    pairs = (item for item in case.got if isinstance(item, tuple) and len(item) == 2)
+    pairs = (item for item in case.got if is_pair(item))
     own_keys = {str(key).strip() for key, value in pairs if value not in ("", None)}
     text = "\n".join(map(str, case.data)).casefold()
     return any(key.casefold() in text for key in own_keys - set(map(str, keys)))
