@@ -1,7 +1,7 @@
 """One attempt at one task: its own copy of the job, and the blocks that explain its errors."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -57,7 +57,7 @@ class Attempt:
         collector = output.collect(self.limits.check)
         next(collector)
         try:
-            with self._to_close:
+            with closing(collector), self._to_close:
                 yield collector.send
         except InputError:
             raise

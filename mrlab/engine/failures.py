@@ -15,6 +15,7 @@ from mrlab.trace.segments import NoOrder
 from mrlab.trace.values import KEEP_VALUES
 
 _FRAMES_SHOWN = 5
+_COLLECTORS = ("collect", "_gather")  # the functions that loop over the `pairs` of a call
 _EMPTY_TEXT = (
     "The text is empty. If the mapper is a script, a line that it prints with no tab is all key, "
     "and its value is ''."
@@ -159,14 +160,16 @@ def _who(role: str, name: str) -> str:
 
 def student_lines(stack: Iterable[tuple[FrameType, int]]) -> list[str]:
     """Show the student's own lines in a stack, which is given from the outside in."""
-    frames = []
+    frames: list[tuple[FrameType, int]] = []
+    paused: list[tuple[FrameType, int]] = []
     for frame, number in stack:
         if is_student_file(frame.f_code.co_filename):
             frames.append((frame, number))
-        elif frame.f_code.co_name == "collect":  # the student's generator may be paused at a yield
-            pairs, frames = frame.f_locals.get("pairs"), []
+        elif frame.f_code.co_name in _COLLECTORS:
+            pairs = frame.f_locals.get("pairs")  # the student's generator may be paused at a yield
             if isinstance(pairs, GeneratorType) and pairs.gi_suspended and pairs.gi_frame:
-                frames = [(pairs.gi_frame, pairs.gi_frame.f_lineno)]
+                paused = [(pairs.gi_frame, pairs.gi_frame.f_lineno)]
+            frames = paused.copy()
     return _shown(traceback.StackSummary.extract(iter(frames[-_FRAMES_SHOWN:])))
 
 

@@ -1,18 +1,22 @@
 """A segment as a few long columns, which pickle many times as quickly as its KeyGroups would."""
 
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import accumulate, pairwise, repeat
-from operator import iadd, mul
-from typing import Any, cast
+from operator import iadd
+from typing import Any
 
-from mrlab.trace.pairs import KeyGroup
+from mrlab.trace.packed import JoinedTexts, Numbers, Repeats
+from mrlab.trace.pairs import KeyGroup, group_each
 from mrlab.trace.segments import Segment
 from mrlab.trace.sizes import SEPARATOR, joined_texts
 
 _EQUAL_IS_SAME = [{int}, {str}, {type(None)}]  # not so 0.0 and -0.0
+# The kinds of array to try for each type of number. Python fills the unsigned ones quickest.
+_TYPECODES = {int: "IQq", float: "d"}
 
 
 @dataclass
@@ -25,73 +29,74 @@ class SegmentColumns:
     size: int = 0
     same: list[Any] | None = None  # the one value, if all are the same, as in a word count
     texts: list[str] | None = None  # for each key, its values joined
-    values: list[Any] | None = None  # all of them, end to end
+    values: Sequence[Any] = ()  # all of them, end to end: in an array, if they are numbers
 
     @classmethod
     def of(cls, segment: Segment) -> "SegmentColumns":
         """Take a segment apart."""
-        key_groups = segment.key_groups
-        lengths = array("Q", map(len, key_groups))
-        columns = cls(replace(segment, key_groups=[]), segment.every_key, lengths)
-        if _has_one_value(segment):
-            columns.same = key_groups[0][:1]
-        elif texts := _separable_texts(segment):
+        keys, lengths = segment.every_key, list(map(len, segment.key_groups))
+        columns = cls(replace(segment, key_groups=[]), keys, array("Q", lengths))
+        if same := _only_value(segment):
+            columns.same = same
+        elif texts := _separable_texts(segment, sum(lengths)):
             columns.texts = texts
-            segment.measured = segment.measure(texts)  # which would otherwise join them again
         else:
-            columns.values = reduce(iadd, key_groups, [])
+            columns.values = _as_array(segment) or reduce(iadd, segment.key_groups, [])
+        segment.measured = segment.measure(keys, lengths, columns.texts)
         columns.size = segment.size
         return columns
 
     def segment(self) -> Segment:
         """Put the segment together again, for a reduce task."""
-        if self.texts is not None:
-            joined = list(map(_JoinedTexts, self.keys, self.texts, self.lengths))
-            key_groups = cast(list[KeyGroup], joined)
-        else:
-            key_groups = list(map(KeyGroup, self._values_of_each_key()))
-            for key_group, key in zip(key_groups, self.keys):
-                key_group.key = key
-        segment = replace(self.empty, key_groups=key_groups)
+        segment = replace(self.empty, key_groups=list(self._key_groups()))
         segment.size, segment.pair_count = self.size, sum(self.lengths)
         return segment
 
-    def _values_of_each_key(self) -> Iterable[list[Any]]:
+    def _key_groups(self) -> Iterable[Any]:
+        """Return a KeyGroup for each key, or something that stands for one."""
+        keys, values, lengths = self.keys, self.values, self.lengths
         if self.same is not None:
-            return map(mul, repeat(self.same), self.lengths)
-        values, spans = self.values or [], pairwise(accumulate(self.lengths, initial=0))
-        return (values[start:stop] for start, stop in spans)
+            return map(Repeats, keys, repeat(self.same[0]), lengths)
+        if self.texts is not None:
+            return map(JoinedTexts, keys, self.texts, lengths)
+        if len(values) == len(keys):  # as after most combiners
+            return group_each(keys, values)
+        starts = accumulate(lengths, initial=0)
+        if isinstance(values, array):
+            return map(Numbers, keys, repeat(values), starts, lengths)
+        key_groups = [KeyGroup(values[start:stop]) for start, stop in pairwise(starts)]
+        for key_group, key in zip(key_groups, keys):
+            key_group.key = key
+        return key_groups
 
 
-@dataclass(eq=False, slots=True)
-class _JoinedTexts:
-    """Stands for a KeyGroup, and is cut up only when it is read.
-
-    So, as on Hadoop, a reduce task holds the values of just one key as objects.
-    """
-
-    key: Any
-    text: str
-    count: int
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.text.split(SEPARATOR))
-
-    def __len__(self) -> int:
-        return self.count
-
-
-def _has_one_value(segment: Segment) -> bool:
+def _only_value(segment: Segment) -> list[Any] | None:
+    """Return a list of the one value that all the pairs have, if there is one."""
+    first = segment.key_groups[0]
+    if isinstance(first, Repeats):  # then all are, since the task only counted
+        return [first.value]
     if segment.value_types not in _EQUAL_IS_SAME:
-        return False
-    first = segment.key_groups[0][0]
-    return all(key_group.count(first) == len(key_group) for key_group in segment.key_groups)
+        return None
+    are_same = all(each.count(first[0]) == len(each) for each in segment.key_groups)
+    return first[:1] if are_same else None
 
 
-def _separable_texts(segment: Segment) -> list[str] | None:
+def _separable_texts(segment: Segment, count: int) -> list[str] | None:
     """Return each key's values as one text, if they are all text and none holds the separator."""
     if segment.value_types != {str}:
         return None
     texts = joined_texts(segment.key_groups)
     separators = sum(map(str.count, texts, repeat(SEPARATOR)))
-    return texts if separators == segment.pair_count - len(texts) else None
+    return texts if separators == count - len(texts) else None
+
+
+def _as_array(segment: Segment) -> "array[Any] | None":
+    """Return all the values in one array, if they are numbers of one type that fit in one."""
+    kind, *others = segment.value_types
+    for typecode in "" if others else _TYPECODES.get(kind, ""):
+        numbers: array[Any] = array(typecode)
+        with suppress(OverflowError):
+            for key_group in segment.key_groups:
+                numbers.fromlist(key_group)
+            return numbers
+    return None

@@ -20,13 +20,13 @@ Check = Callable[[int], int]
 
 key_of = attrgetter("key")
 
-_NOTHING = object()
+NOTHING = object()
 # Hadoop writes a text's length, and before that the size of the whole field. For ASCII text of up
 # to this many characters each takes one byte, which makes its bytes quick to count.
 SHORT_TEXT = 126
 _LONG_TEXT = 10_000
 _SHORT_TUPLE = 100  # fields
-_SMALL = frozenset({bool, float, int, type(None)})
+SMALL = frozenset({bool, float, int, type(None)})
 _SOON = 16  # after a value that may be large, the most pairs until the limits are checked
 
 
@@ -117,6 +117,11 @@ class Emitted(ABC):
         """How many calls have finished, `setup` among them."""
         return len(self.ends)
 
+    @property
+    def start_of_call(self) -> int:
+        """How many pairs there were before the running call."""
+        return self.ends[-1] if self.ends else 0
+
     def cause(self, position: int) -> int | None:
         """Return the record or group that a pair came from; None means the whole task."""
         call = bisect_right(self.ends, position)
@@ -190,21 +195,24 @@ class MapOutputBuffer(Emitted):
         return self.ends[-1] if self.complete else sum(map(len, self.key_groups))
 
     def collect(self, check: Check) -> Collector:
+        return self._gather(check)
+
+    def _gather(self, check: Check, rest: Iterable[Any] | None = None) -> Collector:
+        """Add each value to its key's group. To start in the middle of a call, give the `rest`."""
         # This runs once for every pair, and is most of a job's time. So each test is skipped once
         # it is sure to pass: for a value that is the last one again, or a text key seen before.
-        by_key: dict[Hashable, KeyGroup] = {}
+        by_key: dict[Hashable, KeyGroup] = {each.key: each for each in self.key_groups}
         order, ends, key_types = self.order, self.ends, self.key_types
         find, keeps_order = by_key.get, self.keeps_order
-        small, last_value, text_keys = _SMALL, _NOTHING, False
+        small, last_value, text_keys = SMALL, NOTHING, key_types.plain is str
         # Each of these is None until a key or value of its kind has passed the full checks.
         plain_value = text = tuples = plain_key = None
         longest, self.has_long_text = SHORT_TEXT, False
         # The limits are checked after so many more pairs, calls, or values that may be large.
         pairs_left = calls_left = large_left = 1
-        due = 1  # how many pairs there will be when none are left
-        start = 0  # where the running call's pairs start
+        due = len(self) + 1  # how many pairs there will be when none are left
+        pairs = (yield) if rest is None else rest
         while True:
-            pairs = yield
             for pair in pairs:
                 try:
                     key, value = pair
@@ -265,12 +273,13 @@ class MapOutputBuffer(Emitted):
                     order.append(key_group)
                 pairs_left -= 1
                 if pairs_left == 0:
-                    pairs_left = check(due - start)
+                    pairs_left = check(due - self.start_of_call)
                     due += pairs_left
-            ends.append(start := due - pairs_left)
+            ends.append(due - pairs_left)
             calls_left -= 1
             if calls_left == 0:
                 calls_left = check(0)
+            pairs = yield
 
     def _start_keeping_order(self) -> bool:
         """A key has come that may tie with another, and the values of such keys go in emit order.

@@ -13,7 +13,7 @@ from typing import Any
 from mrlab.errors import brief, plural
 from mrlab.inputs.base import Pair, Records
 from mrlab.trace.pairs import KeyGroup, OutputPairs, group_each, key_of
-from mrlab.trace.sizes import Size, size_of_pairs
+from mrlab.trace.sizes import Size, size_of_keys, size_of_values
 from mrlab.trace.values import one_pass
 
 FOOTER_BYTES = 6  # two end marks and a checksum close every segment, even an empty one
@@ -161,11 +161,16 @@ class Segment(Records):
     @cached_property
     def measured(self) -> Size:
         """The bytes of the pairs themselves, and of their lengths."""
-        return self.measure()
+        return self.measure(self.every_key, list(map(len, self.key_groups)))
 
-    def measure(self, texts: list[str] | None = None) -> Size:
-        """Work out `measured`. Give the `joined_texts` of the values, if those are at hand."""
-        return size_of_pairs(self.key_groups, self.value_types, self.has_long_text, texts)
+    def measure(self, keys: list[Any], counts: list[int], texts: list[str] | None = None) -> Size:
+        """Work out `measured` from each KeyGroup's key and length, and its `joined_texts`."""
+        self.pair_count = count = sum(counts)
+        of_keys = size_of_keys(keys, counts, count)
+        of_values = size_of_values(
+            self.key_groups, count, self.value_types, self.has_long_text, texts
+        )
+        return Size(of_keys.plain + of_values.plain, of_keys.lengths + of_values.lengths)
 
 
 def _starts(changes: list[Any]) -> Sequence[int]:

@@ -25,22 +25,6 @@ def joined_texts(key_groups: list[KeyGroup]) -> list[str]:
     return list(map(SEPARATOR.join, key_groups))
 
 
-def size_of_pairs(
-    key_groups: list[KeyGroup],
-    value_types: Set[type],
-    has_long_text: bool,
-    texts: list[str] | None = None,
-) -> Size:
-    """Measure some pairs. `has_long_text` is False if each text value is known to be short.
-
-    Give their `joined_texts`, if those are at hand.
-    """
-    counts = list(map(len, key_groups))
-    keys = _size_of_keys(list(map(key_of, key_groups)), counts)
-    values = _size_of_values(key_groups, sum(counts), value_types, has_long_text, texts)
-    return Size(keys.plain + values.plain, keys.lengths + values.lengths)
-
-
 def size_of_each(key_groups: list[KeyGroup]) -> list[int]:
     """Return the bytes that each KeyGroup takes in a segment, lengths included."""
     keys = _with_lengths(sizes(list(map(key_of, key_groups))))
@@ -53,23 +37,27 @@ def _with_lengths(plain: list[int]) -> list[int]:
     return list(map(add, plain, _lengths(plain)))
 
 
-def _size_of_keys(keys: list[Any], counts: list[int]) -> Size:
-    """Measure each key as many times as it has values."""
+def size_of_keys(keys: list[Any], counts: list[int], total: int) -> Size:
+    """Measure each key as many times as it has values, of which there are `total`."""
     if keys and type(keys[0]) is str and "".join(keys).isascii():  # all keys are of one type
         lengths = list(map(len, keys))
         if max(lengths) <= SHORT_TEXT:
-            return Size(sum(map(mul, lengths, counts)) + sum(counts), sum(counts))
+            return Size(sum(map(mul, lengths, counts)) + total, total)
     key_sizes = sizes(keys)
     return Size(sum(map(mul, key_sizes, counts)), sum(map(mul, _lengths(key_sizes), counts)))
 
 
-def _size_of_values(
+def size_of_values(
     key_groups: list[KeyGroup],
     count: int,
     value_types: Set[type],
     has_long_text: bool,
     texts: list[str] | None,
 ) -> Size:
+    """Measure `count` values. `has_long_text` is False if each text is known to be short.
+
+    Give their `joined_texts`, if those are at hand.
+    """
     fixed = {SCALARS[kind].size if kind in SCALARS else None for kind in value_types}
     if len(fixed) == 1 and (each := fixed.pop()) is not None:
         return Size(each * count, count)

@@ -14,7 +14,6 @@ from mrlab.trace.counters import Counters, Name
 from mrlab.trace.pairs import Emitted, MapOutputBuffer, OutputPairs
 from mrlab.trace.plans import JobPlan
 from mrlab.trace.segments import EMPTY, Segment
-from mrlab.trace.sizes import size_of_pairs
 from mrlab.trace.spills import Spill, merged_early, spill_bounds
 from mrlab.writables.scalars import SCALARS
 from mrlab.writables.sizing import all_writable
@@ -111,7 +110,7 @@ class MapTask(Task):
         buffer = self.emitted
         assert isinstance(buffer, MapOutputBuffer)
         if not self.segments:  # the task failed before it had sorted them all
-            return size_of_pairs(buffer.key_groups, buffer.value_types, buffer.has_long_text).plain
+            return Segment.of(buffer.key_groups, buffer).measured.plain
         return sum(segment.measured.plain for spill in self.spills for segment in spill.sorted)
 
     def _spilled(self) -> int:

@@ -83,7 +83,7 @@ def _until_the_end(stream: Iterator[Any]) -> Iterator[Any]:
 
 def one_pass(key_groups: list[KeyGroup], starts: Sequence[int], mutable: bool) -> Iterator[Pair]:
     """Yield each group's first key and its Values. Values that can change are copies."""
-    groups: Iterator[list[Any]] = map(list, zip(key_groups, repeat(())))
+    groups: Iterator[list[Any]] = ([key_group, ()] for key_group in key_groups)
     if len(starts) <= len(key_groups):  # some group has several KeyGroups
         groups = ([*key_groups[start:stop], ()] for start, stop in pairwise(starts))
     flatten = chain.from_iterable
