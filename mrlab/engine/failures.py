@@ -15,7 +15,6 @@ from mrlab.trace.segments import NoOrder
 from mrlab.trace.values import KEEP_VALUES
 
 _FRAMES_SHOWN = 5
-_COLLECTORS = ("collect", "_gather")  # the functions that loop over the `pairs` of a call
 _EMPTY_TEXT = (
     "The text is empty. If the mapper is a script, a line that it prints with no tab is all key, "
     "and its value is ''."
@@ -165,7 +164,7 @@ def student_lines(stack: Iterable[tuple[FrameType, int]]) -> list[str]:
     for frame, number in stack:
         if is_student_file(frame.f_code.co_filename):
             frames.append((frame, number))
-        elif frame.f_code.co_name in _COLLECTORS:
+        elif frame.f_code.co_name == "collect":  # one collector may have handed over to another
             pairs = frame.f_locals.get("pairs")  # the student's generator may be paused at a yield
             if isinstance(pairs, GeneratorType) and pairs.gi_suspended and pairs.gi_frame:
                 paused = [(pairs.gi_frame, pairs.gi_frame.f_lineno)]

@@ -29,8 +29,8 @@ from mrlab.inputs.base import Input, Records
 from mrlab.partitioners import KeyPartitioner
 from mrlab.settings import Conf
 from mrlab.trace.combining import CombinePass
-from mrlab.trace.counting import CountingBuffer
 from mrlab.trace.pairs import Emitted, MapOutputBuffer
+from mrlab.trace.quick import QuickBuffer
 from mrlab.trace.segments import Segment
 from mrlab.trace.spills import Spill
 from mrlab.trace.trace import MapTask, ReduceTask
@@ -50,7 +50,7 @@ def run_map_task(task: MapTask, attempt: Attempt) -> None:
         task.emitted = task.output
         run_stage(attempt.mapper, records, task.output, attempt)
     else:
-        task.emitted = MapOutputBuffer() if attempt.needs_order else CountingBuffer()
+        task.emitted = MapOutputBuffer() if attempt.needs_order else QuickBuffer()
         run_stage(attempt.mapper, records, task.emitted, attempt)
         task.segments = spill_and_merge(task, attempt)
 

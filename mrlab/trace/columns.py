@@ -2,21 +2,17 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import accumulate, pairwise, repeat
 from operator import iadd
 from typing import Any
 
-from mrlab.trace.packed import JoinedTexts, Numbers, Repeats
+from mrlab.trace.packed import SEPARATOR, JoinedTexts, Numbers, Repeats, as_array, joined_texts
 from mrlab.trace.pairs import KeyGroup, group_each
 from mrlab.trace.segments import Segment
-from mrlab.trace.sizes import SEPARATOR, joined_texts
 
 _EQUAL_IS_SAME = [{int}, {str}, {type(None)}]  # not so 0.0 and -0.0
-# The kinds of array to try for each type of number. Python fills the unsigned ones quickest.
-_TYPECODES = {int: "IQq", float: "d"}
 
 
 @dataclass
@@ -41,7 +37,7 @@ class SegmentColumns:
         elif texts := _separable_texts(segment, sum(lengths)):
             columns.texts = texts
         else:
-            columns.values = _as_array(segment) or reduce(iadd, segment.key_groups, [])
+            columns.values = _end_to_end(segment)
         segment.measured = segment.measure(keys, lengths, columns.texts)
         columns.size = segment.size
         return columns
@@ -73,9 +69,9 @@ class SegmentColumns:
 def _only_value(segment: Segment) -> list[Any] | None:
     """Return a list of the one value that all the pairs have, if there is one."""
     first = segment.key_groups[0]
-    if isinstance(first, Repeats):  # then all are, since the task only counted
+    if isinstance(first, Repeats):
         return [first.value]
-    if segment.value_types not in _EQUAL_IS_SAME:
+    if segment.value_types not in _EQUAL_IS_SAME or not isinstance(first, KeyGroup):
         return None
     are_same = all(each.count(first[0]) == len(each) for each in segment.key_groups)
     return first[:1] if are_same else None
@@ -86,17 +82,14 @@ def _separable_texts(segment: Segment, count: int) -> list[str] | None:
     if segment.value_types != {str}:
         return None
     texts = joined_texts(segment.key_groups)
+    if isinstance(segment.key_groups[0], JoinedTexts):
+        return texts
     separators = sum(map(str.count, texts, repeat(SEPARATOR)))
     return texts if separators == count - len(texts) else None
 
 
-def _as_array(segment: Segment) -> "array[Any] | None":
-    """Return all the values in one array, if they are numbers of one type that fit in one."""
-    kind, *others = segment.value_types
-    for typecode in "" if others else _TYPECODES.get(kind, ""):
-        numbers: array[Any] = array(typecode)
-        with suppress(OverflowError):
-            for key_group in segment.key_groups:
-                numbers.fromlist(key_group)
-            return numbers
-    return None
+def _end_to_end(segment: Segment) -> Sequence[Any]:
+    """Return all the values: in an array if they are numbers of one type, and else in a list."""
+    kind, *other_kinds = segment.value_types
+    numbers = None if other_kinds else as_array(segment.key_groups, kind)
+    return numbers or reduce(iadd, segment.key_groups, [])

@@ -1,16 +1,19 @@
 """Stand-ins for a KeyGroup, in a task that keeps no trace.
 
 Each has a key and a length, and makes its values only when they are read. So, as on Hadoop, a task
-holds the values of just one key as objects.
+holds the values of just one key as objects. The groups that one task makes are all of one class.
 """
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import repeat
 from typing import Any
 
-from mrlab.trace.sizes import SEPARATOR
+SEPARATOR = "\0"
+# The kinds of array to try for each type of number. Python fills the unsigned ones quickest.
+_TYPECODES = {int: "IQq", float: "d"}
 
 
 @dataclass(eq=False, slots=True)
@@ -57,3 +60,27 @@ class Numbers:
 
     def __len__(self) -> int:
         return self.count
+
+
+def joined_texts(key_groups: Sequence[Any]) -> list[str]:
+    """Return the values of each KeyGroup, which must be text, with a separator between them."""
+    if key_groups and isinstance(key_groups[0], JoinedTexts):
+        return [each.text for each in key_groups]
+    return list(map(SEPARATOR.join, key_groups))
+
+
+def as_array(key_groups: Sequence[Any], kind: type) -> "array[Any] | None":
+    """Return the values of these KeyGroups, which are of one type, if an array can hold them."""
+    if isinstance(key_groups[0], Numbers):
+        whole = key_groups[0].numbers
+        numbers = array(whole.typecode)
+        for each in key_groups:
+            numbers += whole[each.start : each.start + each.count]
+        return numbers
+    for typecode in _TYPECODES.get(kind, ""):
+        numbers = array(typecode)
+        with suppress(OverflowError):
+            for key_group in key_groups:
+                numbers.fromlist(key_group)
+            return numbers
+    return None

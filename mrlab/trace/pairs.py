@@ -117,11 +117,6 @@ class Emitted(ABC):
         """How many calls have finished, `setup` among them."""
         return len(self.ends)
 
-    @property
-    def start_of_call(self) -> int:
-        """How many pairs there were before the running call."""
-        return self.ends[-1] if self.ends else 0
-
     def cause(self, position: int) -> int | None:
         """Return the record or group that a pair came from; None means the whole task."""
         call = bisect_right(self.ends, position)
@@ -194,10 +189,7 @@ class MapOutputBuffer(Emitted):
             return len(self.order)
         return self.ends[-1] if self.complete else sum(map(len, self.key_groups))
 
-    def collect(self, check: Check) -> Collector:
-        return self._gather(check)
-
-    def _gather(self, check: Check, rest: Iterable[Any] | None = None) -> Collector:
+    def collect(self, check: Check, rest: Iterable[Any] | None = None) -> Collector:
         """Add each value to its key's group. To start in the middle of a call, give the `rest`."""
         # This runs once for every pair, and is most of a job's time. So each test is skipped once
         # it is sure to pass: for a value that is the last one again, or a text key seen before.
@@ -211,6 +203,7 @@ class MapOutputBuffer(Emitted):
         # The limits are checked after so many more pairs, calls, or values that may be large.
         pairs_left = calls_left = large_left = 1
         due = len(self) + 1  # how many pairs there will be when none are left
+        start = ends[-1] if ends else 0  # where the running call's pairs start
         pairs = (yield) if rest is None else rest
         while True:
             for pair in pairs:
@@ -273,9 +266,9 @@ class MapOutputBuffer(Emitted):
                     order.append(key_group)
                 pairs_left -= 1
                 if pairs_left == 0:
-                    pairs_left = check(due - self.start_of_call)
+                    pairs_left = check(due - start)
                     due += pairs_left
-            ends.append(due - pairs_left)
+            ends.append(start := due - pairs_left)
             calls_left -= 1
             if calls_left == 0:
                 calls_left = check(0)

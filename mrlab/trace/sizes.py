@@ -5,12 +5,11 @@ from itertools import chain, islice
 from operator import add, mul
 from typing import Any, NamedTuple
 
+from mrlab.trace.packed import joined_texts
 from mrlab.trace.pairs import SHORT_TEXT, KeyGroup, key_of
 from mrlab.writables.data import vint_size
 from mrlab.writables.scalars import SCALARS
 from mrlab.writables.sizing import sizes
-
-SEPARATOR = "\0"
 
 
 class Size(NamedTuple):
@@ -18,11 +17,6 @@ class Size(NamedTuple):
 
     plain: int
     lengths: int
-
-
-def joined_texts(key_groups: list[KeyGroup]) -> list[str]:
-    """Return the values of each KeyGroup, which must be text, with a separator between them."""
-    return list(map(SEPARATOR.join, key_groups))
 
 
 def size_of_each(key_groups: list[KeyGroup]) -> list[int]:

@@ -98,6 +98,26 @@ def test_the_mapper_is_six_frames_down():
     assert mrlab.Job(mapper).run(["a"]).output == [("frames", 6)]
 
 
+def test_the_readmes_job_enters_at_most_100_functions(monkeypatch):
+    monkeypatch.setattr("mrlab.engine.limits._POLL_SECONDS", 1000)  # a slow run also reads memory
+    package, entered = str(Path(mrlab.__file__).parent), set()
+
+    def note(frame, event, argument):
+        code = frame.f_code
+        if code.co_filename.startswith(package) and not code.co_name.startswith("<"):
+            entered.add((code.co_filename, code.co_qualname))
+
+    job = mrlab.Job(words, total, combiner=total, reducers=2)
+    lines = ["Cat Dog", "Cat Pig Bird"]
+    job.run(lines, mappers=2)  # so that nothing is left to import
+    sys.setprofile(note)
+    try:
+        job.run(lines, mappers=2)
+    finally:
+        sys.setprofile(None)
+    assert 50 < len(entered) <= 100
+
+
 def test_a_java_file_given_to_mrlab_run_is_sent_to_mrlab_java(tmp_path):
     (tmp_path / "Count.java").write_text("class Count {}")
     result = CliRunner().invoke(main, ["run", str(tmp_path / "Count.java"), "in", "out"])
