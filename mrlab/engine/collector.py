@@ -6,8 +6,11 @@ it did, so short-lived cycles go at once. Only its passes over older objects wai
 
 import gc
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _NEVER = 1_000_000_000
+_MANY_BYTES = 100_000
 
 
 class OlderPasses:
@@ -31,3 +34,15 @@ class OlderPasses:
                 gc.freeze()
                 gc.unfreeze()
             gc.set_threshold(*thresholds)
+
+
+@contextmanager
+def building(from_bytes: int) -> Iterator[None]:
+    """Hold off the older passes while so many bytes are turned into objects, if they are many."""
+    passes = OlderPasses()
+    if from_bytes > _MANY_BYTES:
+        passes.pause()
+    try:
+        yield
+    finally:
+        passes.resume()

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from mrlab import atomic
+from mrlab.engine.collector import building
 from mrlab.engine.plan import Plan
 from mrlab.formats.output import destination
 from mrlab.inputs.base import Records, Split
@@ -21,7 +22,7 @@ from mrlab.java.program import Program
 from mrlab.java.recording import Calls, JobRecord, TaskRecord
 from mrlab.java.signatures import remarks
 from mrlab.java.stages import JavaStage
-from mrlab.java.values import building, key_meant, short_name
+from mrlab.java.values import key_meant, short_name
 from mrlab.java.workspace import StagedInput
 from mrlab.job import Run
 from mrlab.job.lineage import Lineage

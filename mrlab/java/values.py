@@ -8,28 +8,14 @@ import dataclasses
 import json
 import keyword
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
-from mrlab.engine.collector import OlderPasses
+from mrlab.engine.collector import building
 from mrlab.writables import Float
 
 _TEXT = "__java_text__"
-_MANY_BYTES = 100_000
-
-
-@contextmanager
-def building(recorded_bytes: int) -> Iterator[None]:
-    """Spare the cycle collector while a large recording is turned into objects."""
-    passes = OlderPasses()
-    if recorded_bytes > _MANY_BYTES:
-        passes.pause()
-    try:
-        yield
-    finally:
-        passes.resume()
 
 
 def decode(things: bytes) -> list[Any]:

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import cloudpickle
 
+from mrlab.engine.collector import building
 from mrlab.engine.plan import Plan
 from mrlab.engine.runner import Runner
 from mrlab.errors import JobError
@@ -72,7 +73,8 @@ class SerializedJob:
     def loads(self, data: bytes) -> Any:
         """Undo `dumps`. Objects are then of this process's own classes."""
         classes = self.code.classes
-        return load(data, classes.originals or classes.copies, self)
+        with building(len(data)):
+            return load(data, classes.originals or classes.copies, self)
 
 
 class _DataPickler(Pickler):

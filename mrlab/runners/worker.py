@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.atomic import writing
-from mrlab.engine.collector import OlderPasses
+from mrlab.engine.collector import OlderPasses, building
 from mrlab.engine.runner import Runner, Work
 from mrlab.errors import JobError, MRLabError, plural
 from mrlab.formats.output import Output
@@ -54,7 +54,8 @@ def run_task(
 def _task(job: SerializedJob, number: int, given: bytes | Sequence[bytes]) -> MapTask | ReduceTask:
     if isinstance(given, bytes):
         return MapTask(number, job.loads(given))
-    return ReduceTask(number, [job.loads(data).segment() if data else EMPTY for data in given])
+    with building(sum(map(len, given))):
+        return ReduceTask(number, [job.loads(data).segment() if data else EMPTY for data in given])
 
 
 def _run(

@@ -4,11 +4,12 @@ from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import accumulate, pairwise, repeat
+from itertools import accumulate, repeat
 from operator import iadd
 from typing import Any
 
-from mrlab.trace.packed import SEPARATOR, JoinedTexts, Numbers, Repeats, as_array, joined_texts
+from mrlab.trace.fields import Fields
+from mrlab.trace.packed import SEPARATOR, JoinedTexts, Repeats, Stretch, as_array, joined_texts
 from mrlab.trace.pairs import KeyGroup, group_each
 from mrlab.trace.segments import Segment
 
@@ -25,7 +26,7 @@ class SegmentColumns:
     size: int = 0
     same: list[Any] | None = None  # the one value, if all are the same, as in a word count
     texts: list[str] | None = None  # for each key, its values joined
-    values: Sequence[Any] = ()  # all of them, end to end: in an array, if they are numbers
+    values: Sequence[Any] | Fields = ()  # all of them, end to end
 
     @classmethod
     def of(cls, segment: Segment) -> "SegmentColumns":
@@ -38,7 +39,8 @@ class SegmentColumns:
             columns.texts = texts
         else:
             columns.values = _end_to_end(segment)
-        segment.measured = segment.measure(keys, lengths, columns.texts)
+        fields = columns.values if isinstance(columns.values, Fields) else None
+        segment.measured = segment.measure(keys, lengths, columns.texts or fields)
         columns.size = segment.size
         return columns
 
@@ -57,13 +59,7 @@ class SegmentColumns:
             return map(JoinedTexts, keys, self.texts, lengths)
         if len(values) == len(keys):  # as after most combiners
             return group_each(keys, values)
-        starts = accumulate(lengths, initial=0)
-        if isinstance(values, array):
-            return map(Numbers, keys, repeat(values), starts, lengths)
-        key_groups = [KeyGroup(values[start:stop]) for start, stop in pairwise(starts)]
-        for key_group, key in zip(key_groups, keys):
-            key_group.key = key
-        return key_groups
+        return map(Stretch, keys, repeat(values), accumulate(lengths, initial=0), lengths)
 
 
 def _only_value(segment: Segment) -> list[Any] | None:
@@ -88,8 +84,12 @@ def _separable_texts(segment: Segment, count: int) -> list[str] | None:
     return texts if separators == count - len(texts) else None
 
 
-def _end_to_end(segment: Segment) -> Sequence[Any]:
-    """Return all the values: in an array if they are numbers of one type, and else in a list."""
+def _end_to_end(segment: Segment) -> Sequence[Any] | Fields:
+    """Return all the values: numbers in an array, tuples as Fields, and others in a list."""
     kind, *other_kinds = segment.value_types
-    numbers = None if other_kinds else as_array(segment.key_groups, kind)
-    return numbers or reduce(iadd, segment.key_groups, [])
+    if not other_kinds and (numbers := as_array(segment.key_groups, kind)):
+        return numbers
+    values: list[Any] = reduce(iadd, segment.key_groups, [])
+    if segment.value_types == {tuple} and (fields := Fields.of(values)):
+        return fields
+    return values

@@ -14,7 +14,7 @@ from operator import itemgetter, sub
 from typing import Any
 
 from mrlab.inputs.base import Pair
-from mrlab.trace.packed import SEPARATOR, JoinedTexts, Numbers, Repeats, as_array
+from mrlab.trace.packed import SEPARATOR, JoinedTexts, Repeats, Stretch, as_array
 from mrlab.trace.pairs import SMALL
 
 _VALUE_TYPES = SMALL | {str}
@@ -104,7 +104,7 @@ class FlatPairs:
         starts = list(accumulate(counts, initial=0))
         if isinstance(cells, array):
             numbers = array(cells.typecode, column.tobytes())
-            return list(map(Numbers, keys, repeat(numbers), starts, counts))
+            return list(map(Stretch, keys, repeat(numbers), starts, counts))
         return list(map(JoinedTexts, keys, _joined(column, starts), counts))
 
     def _order_by_key(self) -> Any:
@@ -133,6 +133,6 @@ def _text_cells(texts: list[str]) -> Any:
 
 def _joined(cells: Any, starts: list[int]) -> list[str]:
     """Return the texts of the cells from each start up to the next, with separators between."""
-    data, width, padding = cells.tobytes(), cells.itemsize, bytes([_PADDING])
-    pieces = (data[start * width : stop * width] for start, stop in pairwise(starts))
+    data, width, padding = memoryview(cells.view("uint8")), cells.itemsize, bytes([_PADDING])
+    pieces = (data[start * width : stop * width].tobytes() for start, stop in pairwise(starts))
     return [piece.translate(None, padding)[:-1].decode() for piece in pieces]

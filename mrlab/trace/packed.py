@@ -5,7 +5,7 @@ holds the values of just one key as objects. The groups that one task makes are 
 """
 
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import repeat
@@ -47,16 +47,17 @@ class JoinedTexts:
 
 
 @dataclass(eq=False, slots=True)
-class Numbers:
-    """A stretch of an array."""
+class Stretch:
+    """Some neighbours in a column, which is an array, a list or Fields."""
 
     key: Any
-    numbers: "array[Any]"
+    column: Any
     start: int
     count: int
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.numbers[self.start : self.start + self.count])
+        values: Iterable[Any] = self.column[self.start : self.start + self.count]
+        return iter(values)
 
     def __len__(self) -> int:
         return self.count
@@ -71,8 +72,8 @@ def joined_texts(key_groups: Sequence[Any]) -> list[str]:
 
 def as_array(key_groups: Sequence[Any], kind: type) -> "array[Any] | None":
     """Return the values of these KeyGroups, which are of one type, if an array can hold them."""
-    if isinstance(key_groups[0], Numbers):
-        whole = key_groups[0].numbers
+    if isinstance(key_groups[0], Stretch):
+        whole = key_groups[0].column
         numbers = array(whole.typecode)
         for each in key_groups:
             numbers += whole[each.start : each.start + each.count]

@@ -12,6 +12,7 @@ from typing import Any
 
 from mrlab.errors import brief, plural
 from mrlab.inputs.base import Pair, Records
+from mrlab.trace.fields import Fields
 from mrlab.trace.pairs import KeyGroup, OutputPairs, group_each, key_of
 from mrlab.trace.sizes import Size, size_of_keys, size_of_values
 from mrlab.trace.values import one_pass
@@ -156,21 +157,23 @@ class Segment(Records):
     @cached_property
     def size(self) -> int:
         """The bytes that cross the network: each key and value comes after its length."""
-        return sum(self.measured) + FOOTER_BYTES
+        return self.measured.plain + self.measured.lengths + FOOTER_BYTES
 
     @cached_property
     def measured(self) -> Size:
         """The bytes of the pairs themselves, and of their lengths."""
         return self.measure(self.every_key, list(map(len, self.key_groups)))
 
-    def measure(self, keys: list[Any], counts: list[int], texts: list[str] | None = None) -> Size:
-        """Work out `measured` from each KeyGroup's key and length, and its `joined_texts`."""
-        self.pair_count = count = sum(counts)
-        of_keys = size_of_keys(keys, counts, count)
-        of_values = size_of_values(
-            self.key_groups, count, self.value_types, self.has_long_text, texts
+    def measure(
+        self, keys: list[Any], counts: list[int], at_hand: list[str] | Fields | None = None
+    ) -> Size:
+        """Work out `measured`, given each KeyGroup's key and length, and any form of the values."""
+        self.pair_count = total = sum(counts)
+        of_keys = size_of_keys(keys, counts, total)
+        plain, lengths, is_exact = size_of_values(
+            self.key_groups, total, self.value_types, self.has_long_text, at_hand
         )
-        return Size(of_keys.plain + of_values.plain, of_keys.lengths + of_values.lengths)
+        return Size(of_keys.plain + plain, of_keys.lengths + lengths, is_exact)
 
 
 def _starts(changes: list[Any]) -> Sequence[int]:

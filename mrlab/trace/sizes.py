@@ -5,11 +5,12 @@ from itertools import chain, islice
 from operator import add, mul
 from typing import Any, NamedTuple
 
+from mrlab.trace.fields import Fields
 from mrlab.trace.packed import joined_texts
 from mrlab.trace.pairs import SHORT_TEXT, KeyGroup, key_of
 from mrlab.writables.data import vint_size
 from mrlab.writables.scalars import SCALARS
-from mrlab.writables.sizing import sizes
+from mrlab.writables.sizing import all_writable, sizes
 
 
 class Size(NamedTuple):
@@ -17,6 +18,7 @@ class Size(NamedTuple):
 
     plain: int
     lengths: int
+    is_exact: bool = True  # not so if some value has no Writable
 
 
 def size_of_each(key_groups: list[KeyGroup]) -> list[int]:
@@ -46,22 +48,40 @@ def size_of_values(
     count: int,
     value_types: Set[type],
     has_long_text: bool,
-    texts: list[str] | None,
+    at_hand: list[str] | Fields | None,
 ) -> Size:
     """Measure `count` values. `has_long_text` is False if each text is known to be short.
 
-    Give their `joined_texts`, if those are at hand.
+    Give their `joined_texts` or their Fields, if those are `at_hand`.
     """
+    if isinstance(at_hand, Fields):
+        return _size_of_tuples(at_hand)
     fixed = {SCALARS[kind].size if kind in SCALARS else None for kind in value_types}
     if len(fixed) == 1 and (each := fixed.pop()) is not None:
         return Size(each * count, count)
     if value_types == {str}:
-        texts = texts or joined_texts(key_groups)
+        texts = at_hand or joined_texts(key_groups)
         if all(map(str.isascii, texts)) and not (has_long_text and _any_is_long(key_groups)):
             # Each value has a byte for its length, and each but a key's last has a separator.
             return Size(sum(map(len, texts)) + len(texts), count)
-    value_sizes = sizes(list(chain.from_iterable(key_groups)))
-    return Size(sum(value_sizes), sum(_lengths(value_sizes)))
+    values = list(chain.from_iterable(key_groups))
+    if values and value_types == {tuple} and (fields := Fields.of(values)):
+        return _size_of_tuples(fields)
+    value_sizes = sizes(values)
+    is_exact = value_types <= SCALARS.keys() or all_writable(values)
+    return Size(sum(value_sizes), sum(_lengths(value_sizes)), is_exact)
+
+
+def _size_of_tuples(fields: Fields) -> Size:
+    fixed = [SCALARS[kind].size for kind in fields.types]
+    each = sum(size for size in fixed if size is not None)
+    if None not in fixed:
+        return Size(each * len(fields), vint_size(each) * len(fields))
+    tuple_sizes = [each] * len(fields)
+    for column, size in zip(fields.columns, fixed):
+        if size is None:
+            tuple_sizes = list(map(add, tuple_sizes, sizes(column)))
+    return Size(sum(tuple_sizes), sum(_lengths(tuple_sizes)))
 
 
 def _any_is_long(key_groups: list[KeyGroup]) -> bool:

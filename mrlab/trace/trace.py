@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
 from typing import Any, ClassVar
 
 from mrlab.errors import JobError, plural
@@ -16,7 +15,6 @@ from mrlab.trace.plans import JobPlan
 from mrlab.trace.segments import EMPTY, Segment
 from mrlab.trace.spills import Spill, merged_early, spill_bounds
 from mrlab.writables.scalars import SCALARS
-from mrlab.writables.sizing import all_writable
 
 Lazy = dict[Name, int | Callable[[], int]]
 
@@ -122,8 +120,7 @@ class MapTask(Task):
     def _bytes_are_exact(self) -> bool:
         segments = [segment for spill in self.spills for segment in spill.sorted]
         return all(
-            segment.value_types <= SCALARS.keys()
-            or all_writable(list(chain.from_iterable(segment.key_groups)))
+            segment.value_types <= SCALARS.keys() or segment.measured.is_exact
             for segment in {*segments, *self.segments}
         )
 

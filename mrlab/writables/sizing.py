@@ -83,7 +83,10 @@ def _member_sizes(values: Sequence[Any], header: int) -> list[int]:
     if isinstance(values[0], tuple) and 0 < width < len(values) and set(lengths) == {width}:
         columns = [sizes(list(map(itemgetter(index), values))) for index in range(width)]
         return [sum(row, header) for row in zip(*columns)]
-    members = iter(sizes(list(chain.from_iterable(values))))
+    member_sizes = sizes(list(chain.from_iterable(values)))
+    if len(set(member_sizes)) == 1:  # as with a list of numbers
+        return [header + member_sizes[0] * length for length in lengths]
+    members = iter(member_sizes)
     return [sum(islice(members, length), header) for length in lengths]
 
 

@@ -9,7 +9,10 @@ from hypothesis import strategies as st
 import mrlab
 from mrlab.trace.columns import SegmentColumns
 from mrlab.trace.reading import pairs_in
+from mrlab.trace.segments import FOOTER_BYTES
 from mrlab.writables import Float, Int
+from mrlab.writables.data import vint_size
+from mrlab.writables.sizing import size_of
 
 KINDS = [
     st.just(1),
@@ -21,6 +24,9 @@ KINDS = [
     st.floats(width=32).map(Float),
     st.booleans(),
     st.text("a\0é", max_size=2),
+    st.tuples(st.floats(), st.integers()),
+    st.tuples(st.text("aé", max_size=2) | st.just("x" * 130), st.booleans(), st.none()),
+    st.sampled_from([(), (1,), (1.0,), (1, 2), (1, [2]), (1, (2,))]),
     st.sampled_from([1, 1.0, True, None, (1,)]),
 ]
 some_pairs = st.sampled_from(KINDS).flatmap(
@@ -41,7 +47,10 @@ def test_values_keep_their_types_and_order(pairs):
     segment = segment_of(pairs)
     back = pickle.loads(pickle.dumps(SegmentColumns.of(segment))).segment()
     assert exactly(back) == exactly(segment)
-    assert (back.size, back.pair_count) == (segment_of(pairs).size, len(pairs))
+    assert back.pair_count == len(pairs)
+    each = [size_of(field) for pair in pairs for field in pair]
+    assert back.size == sum(each) + sum(map(vint_size, each)) + FOOTER_BYTES
+    assert segment_of(pairs).size == back.size
 
 
 @pytest.mark.parametrize(
@@ -50,3 +59,8 @@ def test_values_keep_their_types_and_order(pairs):
 def test_numbers_travel_in_an_array(values, typecode):
     columns = SegmentColumns.of(segment_of([("a", value) for value in values]))
     assert columns.values.typecode == typecode
+
+
+def test_tuples_travel_as_a_column_for_each_field():
+    columns = SegmentColumns.of(segment_of([("a", (at / 2, at)) for at in range(3)]))
+    assert [list(column) for column in columns.values.columns] == [[0, 0.5, 1], [0, 1, 2]]

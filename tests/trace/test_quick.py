@@ -12,7 +12,7 @@ import mrlab
 from mrlab.engine.runner import Runner
 from mrlab.job.job import run_splits
 from mrlab.trace import quick
-from mrlab.trace.packed import JoinedTexts, Numbers, Repeats
+from mrlab.trace.packed import JoinedTexts, Repeats, Stretch
 from mrlab.trace.pairs import KeyGroup
 from tests.jobs import gather
 
@@ -123,7 +123,7 @@ def test_more_keys_than_sixteen_bits_can_number():
         return [(str(number), value) for number in range(70_000)]
 
     done = run(mrlab.Job(mapper, gather), [5, 6], keeps_trace=False)
-    assert isinstance(done.map_tasks[0].emitted.key_groups[0], Numbers)
+    assert isinstance(done.map_tasks[0].emitted.key_groups[0], Stretch)
     assert dict(done.output) == {str(number): [5, 6] for number in range(70_000)}
 
 
@@ -131,7 +131,7 @@ def test_more_keys_than_sixteen_bits_can_number():
     ("calls", "form"),
     [
         (many_calls([1]), Repeats),
-        (many_calls(VALUES["floats"]), Numbers),
+        (many_calls(VALUES["floats"]), Stretch),
         (many_calls(VALUES["texts"]), JoinedTexts),
         (many_calls([1], count=3), KeyGroup),
         ([[("a", at)] for at in range(3000)], KeyGroup),
