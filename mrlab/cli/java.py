@@ -7,8 +7,6 @@ from pathlib import Path
 import click
 
 from mrlab.errors import MRLabError
-from mrlab.java.command import Command
-from mrlab.java.program import library_paths
 
 _OPTIONS = {"--main", "--classpath", "--root", "--may-change", "--page"}
 
@@ -59,6 +57,9 @@ def command(
         mrlab java WordCount.java books counts
         mrlab java --main Join project -D mapreduce.job.reduces=3 sales people joined
     """
+    from mrlab.java.command import Command
+    from mrlab.java.program import library_paths
+
     if page and page.suffix != ".html":
         raise click.BadParameter("its name must end in .html", param_hint="--page")
     entries = [entry for given in classpath for entry in given.split(os.pathsep) if entry]

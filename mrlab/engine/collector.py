@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _NEVER = 1_000_000_000
-_MANY_BYTES = 100_000
+_MANY = 100_000
 
 
 class OlderPasses:
@@ -37,10 +37,10 @@ class OlderPasses:
 
 
 @contextmanager
-def building(from_bytes: int) -> Iterator[None]:
-    """Hold off the older passes while so many bytes are turned into objects, if they are many."""
+def building(size: int) -> Iterator[None]:
+    """Hold off the older passes while so many bytes or pairs become objects, if they are many."""
     passes = OlderPasses()
-    if from_bytes > _MANY_BYTES:
+    if size > _MANY:
         passes.pause()
     try:
         yield

@@ -14,6 +14,7 @@ Words to know:
     segment   the pairs that one map task has for one reducer
 
 Hadoop turns pairs into bytes and writes them to disk. mrlab keeps them in the tasks, as the trace.
+A task in another process leaves no trace, and so can use a quicker buffer.
 
 A key's values are gathered in two steps. Within a map task, the buffer adds each value to a list
 for its key, so that the later steps can move whole lists. In a reduce task, `group` then joins the

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mrlab.arguments import stage_named
+from mrlab.engine.collector import building
 from mrlab.engine.runner import write_files
 from mrlab.errors import JobError, brief, did_you_mean, plural
 from mrlab.formats.output import Output
@@ -53,7 +54,9 @@ class Run:
 
     @cached_property
     def _parts(self) -> list[list[Pair]]:
-        return [task.output.pairs() for task in self.trace.writers]
+        outputs = [task.output for task in self.trace.writers]
+        with building(sum(map(len, outputs))):
+            return [output.pairs() for output in outputs]
 
     @property
     def named_outputs(self) -> dict[str, list[Pair]]:

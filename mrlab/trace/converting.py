@@ -13,14 +13,14 @@ from mrlab.writables.copies import ATOMS, all_atoms
 def convert_pairs(tasks: Iterable[Task], classes: TaskClasses) -> None:
     """Convert every list that holds more than numbers and text, wherever it is stored."""
     columns: list[list[Any]] = []
-    key_groups: dict[KeyGroup, None] = {}
+    key_groups: list[KeyGroup] = []
     outputs: list[Emitted] = []
     for task in tasks:
         its_outputs = list(_outputs(task))
         outputs += its_outputs
         if isinstance(task, MapTask):
-            its_groups = dict.fromkeys(_key_groups(task))
-            key_groups |= its_groups
+            its_groups = list(_key_groups(task))
+            key_groups += its_groups
             columns += (spill.keys for spill in task.spills)
             if any(output.value_types - ATOMS for output in its_outputs):
                 columns += its_groups
@@ -56,11 +56,11 @@ def _outputs(task: Task) -> Iterator[Emitted]:
 
 def _key_groups(task: MapTask) -> Iterator[KeyGroup]:
     """Yield all that a map task made. A reduce task makes none: it holds the same ones."""
-    if isinstance(task.emitted, MapOutputBuffer):
-        yield from task.emitted.key_groups
+    if not isinstance(task.emitted, MapOutputBuffer):
+        return
+    yield from task.emitted.key_groups
     for spill in task.spills:
-        yield from spill.key_groups
-        for segment in spill.sorted:
-            yield from segment.key_groups
+        if spill.group_of_pair is not task.emitted.order:  # its pairs were grouped afresh
+            yield from dict.fromkeys(chain(spill.key_groups, spill.group_of_pair))
     for step in task.combines:
         yield from step.segment.key_groups

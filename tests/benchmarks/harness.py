@@ -76,13 +76,20 @@ def documents_of(offset, line):
         yield term, document
 
 
+def numbers_of(offset, line):
+    document, *terms = line.split()
+    number = int(document)
+    for term in terms:
+        yield term, number
+
+
 def count_distinct(term, documents):
     yield term, len(set(documents))
 
 
 def input_for(mapper, path):
-    """Return a text, or for `documents_of` a copy in which each line starts with a number."""
-    if mapper is not documents_of:
+    """Return a text, or a copy in which each line starts with a number, if the mapper needs it."""
+    if mapper not in (documents_of, numbers_of):
         return path
     numbered = path.with_name(f"numbered-{path.name}")
     with path.open() as lines:
@@ -91,4 +98,7 @@ def input_for(mapper, path):
 
 
 JOBS = {"word count": (words, total), "inverted index": (postings, index_entry)}
-ALL_JOBS = JOBS | {"documents for each word": (documents_of, count_distinct)}
+ALL_JOBS = JOBS | {
+    "documents for each word": (numbers_of, count_distinct),
+    "documents for each word, named by text": (documents_of, count_distinct),
+}

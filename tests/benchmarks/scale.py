@@ -16,6 +16,7 @@ import psutil
 import tqdm
 
 import mrlab
+from tests.benchmarks.engine import mean, tuple_values
 from tests.benchmarks.harness import (
     ALL_JOBS,
     bare_loop,
@@ -31,6 +32,7 @@ from tests.runners.loopback import local_cluster
 
 SIZE = 5_000_000
 CORES = loky.cpu_count()
+JOBS = ALL_JOBS | {"tuple values": (tuple_values, mean)}
 
 
 def grouped(mapper, records):
@@ -68,7 +70,7 @@ def with_pyspark(mapper, reducer, path, spark):
 
 def on_cores(text, size, spark):
     with loky.ProcessPoolExecutor(CORES) as pool:
-        for name, (mapper, reducer) in ALL_JOBS.items():
+        for name, (mapper, reducer) in JOBS.items():
             job, path = mrlab.Job(mapper, reducer), input_for(mapper, text)
             ours = partial(run_for_output, path=path, runner="processes", mappers=CORES)
             spread = job.replace(reducers=CORES)
