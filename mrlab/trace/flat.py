@@ -57,9 +57,12 @@ class FlatPairs:
             self.value_type = kind
         if type(key) is not str or (kind is str and len(value) > _LONGEST_TEXT):
             return False
-        if position < _FEWEST_PAIRS and len(self._run_values) == _FIRST_RUNS:
+        values = self._run_values
+        if values and values[-1] is value:  # the last run goes on
+            return True
+        if position < _FEWEST_PAIRS and len(values) == _FIRST_RUNS:
             return False
-        self._run_values.append(value)
+        values.append(value)
         self._run_starts.append(position)
         return True
 

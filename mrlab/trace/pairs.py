@@ -213,6 +213,8 @@ class MapOutputBuffer(Emitted):
                     raise NotAPair(pair) from None
 
                 if value is not last_value:
+                    if pair.__class__ is not tuple:  # a set or a string of two unpacks as well
+                        as_pair(pair)
                     may_be_large = False
                     if type(value) is plain_value:
                         last_value = value
@@ -223,12 +225,14 @@ class MapOutputBuffer(Emitted):
                             ):
                                 value, may_be_large = self._keep(pair)[0], True
                                 break
-                    elif type(value) is text and 1 < len(value) <= SHORT_TEXT:
-                        last_value = value
-                    # "ab" unpacks as a pair would, so with other text the pair itself is checked.
-                    elif type(value) is not text or type(pair) is not tuple or len(value) > longest:
+                    elif type(value) is text and len(value) <= longest:
+                        if len(value) != 1:  # every "b" is one object, even the one in a bare "ab"
+                            last_value = value
+                    else:
                         value, plain_value = self._keep(pair)
-                        if type(value) is str:
+                        if plain_value:
+                            last_value = value
+                        elif type(value) is str:
                             text = str
                             if len(value) > SHORT_TEXT:
                                 self.has_long_text, longest = True, _LONG_TEXT

@@ -32,12 +32,14 @@ VALUES = {
     "floats": [0.0, -0.0, 1.5, float("inf")],
     "bools": [True, False],
     "texts": ["", "a", "doc 12", "é€𝄞"],
+    "letters": ["b", "c"],
     "odd texts": ["a", "\0", "\udcff"],
 }
 ODD_VALUES = [2, 1.0, None, "x", "a long text, such as a title", (1, 2), [1], np.int64(1)]
 HARMLESS = [("a", value) for value in ODD_VALUES] + [["z", 1]]
 HARMLESS += [(key, 1) for key in [np.str_("n"), "\udcc3\udca9"]]
 MISTAKES = [(key, 1) for key in [1, ["a"], Pet.CAT, Pet.A, b"a"]] + ["ab", ("a", 1, 1), 7, CRASH]
+MISTAKES += [{"a": 0, 3: 0}, range(4, 6)]
 
 
 def as_told(number, pairs):
@@ -111,6 +113,16 @@ def test_a_surprise_after_several_batches(surprise):
     assert outcome(job, calls, keeps_trace=False) == outcome(job, calls, keeps_trace=True)
 
 
+@pytest.mark.parametrize("keeps_trace", [True, False])
+@pytest.mark.parametrize(
+    ("value", "thing"),
+    [("b", "ab"), ("bb", "ab"), (1, {"a": 0, 2: 0}), (1, b"ab"), ((1,), {"a": 0, (2,): 0})],
+)
+def test_what_only_unpacks_as_a_pair_would_is_refused(value, thing, keeps_trace):
+    message, _ = outcome(mrlab.Job(as_told), [*many_calls([value]), [thing]], keeps_trace)
+    assert f"yielded {thing!r}, not a (key, value) pair" in message
+
+
 @pytest.mark.parametrize("name", VALUES)
 def test_each_kind_of_value_comes_through_other_processes(name):
     job, source = mrlab.Job(as_told, gather, reducers=2), list(enumerate(many_calls(VALUES[name])))
@@ -133,6 +145,7 @@ def test_more_keys_than_sixteen_bits_can_number():
         (many_calls([1]), Repeats),
         (many_calls(VALUES["floats"]), Stretch),
         (many_calls(VALUES["texts"]), JoinedTexts),
+        (many_calls(["b"]), Repeats),
         (many_calls([1], count=3), KeyGroup),
         ([[("a", at)] for at in range(3000)], KeyGroup),
     ],
