@@ -9,6 +9,8 @@ from typing import Any
 from mrlab.trace.packed import as_array
 from mrlab.writables.scalars import SCALARS
 
+_BATCH = 2000  # tuples, which then stay in the processor's cache from one pass to the next
+
 
 @dataclass
 class Fields:
@@ -25,19 +27,27 @@ class Fields:
     @classmethod
     def of(cls, tuples: list[tuple[Any, ...]]) -> "Fields | None":
         """Return None unless the tuples are all alike, and outnumber their fields."""
-        width = len(tuples[0])
-        if not 0 < width < len(tuples) or set(map(len, tuples)) != {width}:
+        types = list(map(type, tuples[0]))
+        if not 0 < len(types) < len(tuples) or not SCALARS.keys() >= set(types):
             return None
-        every_field: list[Any] = reduce(iadd, tuples, [])
-        fields = cls([], [])
-        for index in range(width):
-            column = every_field[index::width]
-            kind, *other_kinds = set(map(type, column))
-            if other_kinds or kind not in SCALARS:
+        fields = cls([[] for _ in types], types)
+        for start in range(0, len(tuples), _BATCH):
+            if not fields._add(tuples[start : start + _BATCH]):
                 return None
-            fields.columns.append(as_array([column], kind) or column)
-            fields.types.append(kind)
         return fields
+
+    def _add(self, tuples: list[tuple[Any, ...]]) -> bool:
+        """Add some tuples, if they have the right fields. Say whether they have."""
+        width = len(self.types)
+        if set(map(len, tuples)) != {width}:
+            return False
+        every_field: list[Any] = reduce(iadd, tuples, [])
+        for index, kind in enumerate(self.types):
+            more = every_field[index::width]
+            if set(map(type, more)) != {kind}:
+                return False
+            self.columns[index] = _extended(self.columns[index], as_array([more], kind) or more)
+        return True
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -47,3 +57,12 @@ class Fields:
 
     def __getitem__(self, span: slice) -> Iterator[tuple[Any, ...]]:
         return zip(*[column[span] for column in self.columns])
+
+
+def _extended(column: Any, more: Any) -> Any:
+    if not column:
+        return more
+    try:
+        return iadd(column, more)
+    except TypeError:  # these numbers do not fit the kind of array that the earlier ones did
+        return [*column, *more]

@@ -64,3 +64,10 @@ def test_numbers_travel_in_an_array(values, typecode):
 def test_tuples_travel_as_a_column_for_each_field():
     columns = SegmentColumns.of(segment_of([("a", (at / 2, at)) for at in range(3)]))
     assert [list(column) for column in columns.values.columns] == [[0, 0.5, 1], [0, 1, 2]]
+
+
+@pytest.mark.parametrize("last", [(2**40, "a"), (-1, "a"), (2**70, "a"), (1.0, "a"), (1, "a", 1)])
+def test_a_tuple_that_differs_from_thousands_before_it_is_kept_as_it_is(last):
+    values = [(at, "a") for at in range(5000)] + [last] + [(1, "b")] * 3000
+    segment = segment_of([("key", value) for value in values])
+    assert exactly(SegmentColumns.of(segment).segment()) == exactly(segment)
