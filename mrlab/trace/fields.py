@@ -63,6 +63,7 @@ def _extended(column: Any, more: Any) -> Any:
     if not column:
         return more
     try:
-        return iadd(column, more)
+        column += more
     except TypeError:  # these numbers do not fit the kind of array that the earlier ones did
-        return [*column, *more]
+        column = [*column, *more]
+    return column
