@@ -212,8 +212,9 @@ class MapOutputBuffer(Emitted):
                 except (TypeError, ValueError):
                     raise NotAPair(pair) from None
 
+                # Copy the value if it can change, and watch the memory if it may be large.
                 if value is not last_value:
-                    if pair.__class__ is not tuple:  # a set or a string of two unpacks as well
+                    if pair.__class__ is not tuple:  # a set or a string of two unpacks too
                         as_pair(pair)
                     may_be_large = False
                     if type(value) is plain_value:
@@ -243,6 +244,7 @@ class MapOutputBuffer(Emitted):
                         if large_left == 0:
                             large_left = min(check(0), _SOON)
 
+                # Find the key's group. A new key is checked, and gets a group.
                 if not text_keys and type(key) is not plain_key:
                     key = key_types.identify(key)
                 try:
@@ -265,6 +267,7 @@ class MapOutputBuffer(Emitted):
                     by_key[key] = key_group
                     self.key_groups.append(key_group)
 
+                # Keep the pair, and count down to the next check of the limits.
                 key_group.append(value)
                 if keeps_order:
                     order.append(key_group)

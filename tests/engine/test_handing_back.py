@@ -60,3 +60,18 @@ def test_a_reducers_frozenset_holds_the_students_own_objects():
 
     run = mrlab.Job(reducer=reducer).run([(1, "x"), (1, "y")])
     assert run.output == [(1, frozenset([Box("x"), Box("y")]))]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"conf": {"mrlab.spill.bytes": 60}},
+        {"sort_key": lambda key: 0},
+        {"partitioner": lambda key, value, reducers: value.content.content % 2, "reducers": 2},
+    ],
+    ids=["spills", "keys that tie", "a key that is parted"],
+)
+def test_pairs_that_were_grouped_afresh_are_the_students_too(options):
+    pairs = [(Box(Box(word)), Box(Box(at))) for at, word in enumerate("abab" * 3)]
+    shuffled = mrlab.Job(**options).run(pairs).pairs("shuffle")
+    assert set(zip(shuffled.key, shuffled.value)) == set(pairs)

@@ -26,6 +26,7 @@ KINDS = [
     st.text("a\0é", max_size=2),
     st.tuples(st.floats(), st.integers()),
     st.tuples(st.text("aé", max_size=2) | st.just("x" * 130), st.booleans(), st.none()),
+    st.sampled_from([(1,), (1, 2), (1, 2, 3)]),
     st.sampled_from([(), (1,), (1.0,), (1, 2), (1, [2]), (1, (2,))]),
     st.sampled_from([1, 1.0, True, None, (1,)]),
 ]
@@ -71,3 +72,13 @@ def test_a_tuple_that_differs_from_thousands_before_it_is_kept_as_it_is(last):
     values = [(at, "a") for at in range(5000)] + [last] + [(1, "b")] * 3000
     segment = segment_of([("key", value) for value in values])
     assert exactly(SegmentColumns.of(segment).segment()) == exactly(segment)
+
+
+def test_tuples_of_several_widths_are_not_cut_up_afresh():
+    segment = segment_of([("a", value) for value in [(1, 2), (3,), (4, 5, 6)]])
+    assert exactly(SegmentColumns.of(segment).segment()) == exactly(segment)
+
+
+def test_a_wide_tuples_length_takes_two_bytes():
+    segment = segment_of([("a", (1,) * 16)] * 20)
+    assert segment.size == 20 * (1 + 2 + 2 + 128) + FOOTER_BYTES

@@ -23,6 +23,7 @@ class Pet(enum.StrEnum):
 
 
 CRASH = "crash"
+SHARED_B = chr(98)  # the very object that unpacking "ab" gives, which a literal may not be
 KEYS = ["a", "b", "é", "c\td", ""]
 VALUES = {
     "the same": [1],
@@ -32,6 +33,7 @@ VALUES = {
     "floats": [0.0, -0.0, 1.5, float("inf")],
     "bools": [True, False],
     "texts": ["", "a", "doc 12", "é€𝄞"],
+    "long texts": ["a", "x" * 200],
     "letters": ["b", "c"],
     "odd texts": ["a", "\0", "\udcff"],
 }
@@ -116,7 +118,7 @@ def test_a_surprise_after_several_batches(surprise):
 @pytest.mark.parametrize("keeps_trace", [True, False])
 @pytest.mark.parametrize(
     ("value", "thing"),
-    [("b", "ab"), ("bb", "ab"), (1, {"a": 0, 2: 0}), (1, b"ab"), ((1,), {"a": 0, (2,): 0})],
+    [(SHARED_B, "ab"), ("bb", "ab"), (1, {"a": 0, 2: 0}), (1, b"ab"), ((1,), {"a": 0, (2,): 0})],
 )
 def test_what_only_unpacks_as_a_pair_would_is_refused(value, thing, keeps_trace):
     message, _ = outcome(mrlab.Job(as_told), [*many_calls([value]), [thing]], keeps_trace)
@@ -128,6 +130,12 @@ def test_each_kind_of_value_comes_through_other_processes(name):
     job, source = mrlab.Job(as_told, gather, reducers=2), list(enumerate(many_calls(VALUES[name])))
     ours, kernels = (job.run(source, mappers=2, runner=where) for where in ("processes", "kernel"))
     assert (repr(ours.parts), dict(ours.counters)) == (repr(kernels.parts), dict(kernels.counters))
+
+
+def test_map_tasks_must_agree_on_the_type_of_key():
+    source = list(enumerate([[("a", 1)] * 3000, [(7, 1)]]))
+    with pytest.raises(mrlab.MRLabError, match="Map task 1 disagrees with an earlier one"):
+        mrlab.Job(as_told).run(source, mappers=2, runner="processes")
 
 
 def test_more_keys_than_sixteen_bits_can_number():
