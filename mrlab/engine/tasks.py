@@ -14,7 +14,6 @@ Words to know:
     segment   the pairs that one map task has for one reducer
 
 Hadoop turns pairs into bytes and writes them to disk. mrlab keeps them in the tasks, as the trace.
-A task in another process leaves no trace, and so can use a quicker buffer.
 
 A key's values are gathered in two steps. Within a map task, the buffer adds each value to a list
 for its key, so that the later steps can move whole lists. In a reduce task, `group` then joins the
@@ -51,6 +50,7 @@ def run_map_task(task: MapTask, attempt: Attempt) -> None:
         task.emitted = task.output
         run_stage(attempt.mapper, records, task.output, attempt)
     else:
+        # A task in another process keeps no trace, so it can use a quicker buffer.
         task.emitted = MapOutputBuffer() if attempt.needs_order else QuickBuffer()
         run_stage(attempt.mapper, records, task.emitted, attempt)
         task.segments = spill_and_merge(task, attempt)

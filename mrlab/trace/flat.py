@@ -15,7 +15,7 @@ from typing import Any
 
 from mrlab.inputs.base import Pair
 from mrlab.trace.packed import SEPARATOR, JoinedTexts, Repeats, Stretch, as_array
-from mrlab.trace.pairs import SMALL
+from mrlab.trace.pairs import NOTHING, SMALL
 
 _VALUE_TYPES = SMALL | {str}
 _LONGEST_TEXT = 15  # characters in a value; each pair takes as much room as the longest
@@ -44,6 +44,7 @@ class FlatPairs:
         self.waiting: list[str] = []  # the keys of the latest pairs, which have no numbers yet
         self.key_numbers = array("I")
         self.value_type: Any = None
+        self.trusted_value: Any = NOTHING  # a pair with this very value carries the last run on
         self._run_values: list[Any] = []
         self._run_starts = array("I")
         self._number_of: dict[str, int] = defaultdict(count().__next__)  # as the keys first came
@@ -58,8 +59,11 @@ class FlatPairs:
         if type(key) is not str or (kind is str and len(value) > _LONGEST_TEXT):
             return False
         values = self._run_values
-        if values and values[-1] is value:  # the last run goes on
-            return True
+        self.trusted_value = value
+        if kind is str and len(value) == 1:
+            self.trusted_value = NOTHING  # every "b" is one object, even the one in a bare "ab"
+            if values and values[-1] == value:
+                return True
         if position < _FEWEST_PAIRS and len(values) == _FIRST_RUNS:
             return False
         values.append(value)

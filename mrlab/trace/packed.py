@@ -1,7 +1,7 @@
 """Stand-ins for a KeyGroup, in a task that keeps no trace.
 
 Each has a key and a length, and makes its values only when they are read. So, as on Hadoop, a task
-holds the values of just one key as objects. The groups that one task makes are all of one class.
+holds the values of just one key as objects. The groups that a map task makes are all of one class.
 """
 
 from array import array
@@ -61,6 +61,13 @@ class Stretch:
 
     def __len__(self) -> int:
         return self.count
+
+
+def lengths_of(key_groups: Sequence[Any]) -> list[int]:
+    """Return how many values each of a map task's KeyGroups has."""
+    if key_groups and isinstance(key_groups[0], Repeats | JoinedTexts | Stretch):
+        return [each.count for each in key_groups]  # which is quicker than their `len`
+    return list(map(len, key_groups))
 
 
 def joined_texts(key_groups: Sequence[Any]) -> list[str]:

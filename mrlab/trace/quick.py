@@ -41,9 +41,7 @@ class QuickBuffer(MapOutputBuffer):
                         position = due - pairs_left
                         if type(pair) is not tuple or not flat.start_run(key, value, position):
                             yield from self._hand_over(check, pair, pairs)
-                        # Every "b" is one object, even the one in a bare "ab", which is no pair.
-                        is_character = value.__class__ is text and len(value) == 1
-                        last_value = NOTHING if is_character else value
+                        last_value = flat.trusted_value
                     waiting.append(key)
                     pairs_left -= 1
                     if pairs_left == 0:

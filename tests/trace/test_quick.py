@@ -132,6 +132,14 @@ def test_each_kind_of_value_comes_through_other_processes(name):
     assert (repr(ours.parts), dict(ours.counters)) == (repr(kernels.parts), dict(kernels.counters))
 
 
+def test_a_reducer_merges_the_forms_that_different_map_tasks_sent():
+    kinds = [[1], VALUES["ints"], VALUES["texts"], [(1, 2), (3, 4)], [[1], [2]], [1]]
+    source = list(enumerate(call for values in kinds for call in many_calls(values)))
+    job = mrlab.Job(as_told, reducers=2)
+    ours, kernels = (job.run(source, mappers=6, runner=where) for where in ("processes", "kernel"))
+    assert (repr(ours.parts), dict(ours.counters)) == (repr(kernels.parts), dict(kernels.counters))
+
+
 def test_map_tasks_must_agree_on_the_type_of_key():
     source = list(enumerate([[("a", 1)] * 3000, [(7, 1)]]))
     with pytest.raises(mrlab.MRLabError, match="Map task 1 disagrees with an earlier one"):
