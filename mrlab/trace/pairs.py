@@ -97,12 +97,11 @@ class Emitted(ABC):
     def pairs(self, stop: int | None = None) -> list[Pair]:
         """Return the pairs in emit order, or only the first `stop` of them."""
 
-    def _keep(self, pair: Any) -> tuple[Any, type | None]:
-        """Return a pair's value as it is now, and its type if that is small and never changes.
+    def _keep(self, value: Any) -> tuple[Any, type | None]:
+        """Return a value as it is now, and its type if that is small and never changes.
 
         Later values of such a type need not come here. For any other, the type is given as None.
         """
-        value = (pair if type(pair) is tuple else as_pair(pair))[1]
         kept = value if type(value) in ATOMS else snapshot(value)
         kind = type(kept)
         self.value_types.add(kind)
@@ -158,7 +157,7 @@ class OutputPairs(Emitted):
                     else:
                         key = snapshot(key)
                 if type(value) is not plain_value:
-                    value, plain_value = self._keep(pair)
+                    value, plain_value = self._keep(value)
                     room = _SOON if room > _SOON else room
                 keys.append(key)
                 values.append(value)
@@ -224,13 +223,13 @@ class MapOutputBuffer(Emitted):
                             if type(part) not in small and (
                                 type(part) is not str or len(part) > _LONG_TEXT
                             ):
-                                value, may_be_large = self._keep(pair)[0], True
+                                value, may_be_large = self._keep(value)[0], True
                                 break
                     elif type(value) is text and len(value) <= longest:
                         if len(value) != 1:  # every "b" is one object, even the one in a bare "ab"
                             last_value = value
                     else:
-                        value, plain_value = self._keep(pair)
+                        value, plain_value = self._keep(value)
                         if plain_value:
                             last_value = value
                         elif type(value) is str:
