@@ -9,15 +9,7 @@ from operator import iadd
 from typing import Any
 
 from mrlab.trace.fields import Fields
-from mrlab.trace.packed import (
-    SEPARATOR,
-    JoinedTexts,
-    Repeats,
-    Stretch,
-    as_array,
-    joined_texts,
-    lengths_of,
-)
+from mrlab.trace.packed import SEPARATOR, JoinedTexts, Repeats, Stretch, as_array, joined_texts
 from mrlab.trace.pairs import KeyGroup, group_each
 from mrlab.trace.segments import Segment
 
@@ -39,7 +31,7 @@ class SegmentColumns:
     @classmethod
     def of(cls, segment: Segment) -> "SegmentColumns":
         """Take a segment apart."""
-        keys, lengths = segment.every_key, lengths_of(segment.key_groups)
+        keys, lengths = segment.every_key, list(map(len, segment.key_groups))
         columns = cls(replace(segment, key_groups=[]), keys, array("Q", lengths))
         if same := _only_value(segment):
             columns.same = same

@@ -63,13 +63,6 @@ class Stretch:
         return self.count
 
 
-def lengths_of(key_groups: Sequence[Any]) -> list[int]:
-    """Return how many values each of a map task's KeyGroups has."""
-    if key_groups and isinstance(key_groups[0], Repeats | JoinedTexts | Stretch):
-        return [each.count for each in key_groups]  # which is quicker than their `len`
-    return list(map(len, key_groups))
-
-
 def joined_texts(key_groups: Sequence[Any]) -> list[str]:
     """Return the values of each KeyGroup, which must be text, with a separator between them."""
     if key_groups and isinstance(key_groups[0], JoinedTexts):

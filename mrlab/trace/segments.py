@@ -13,7 +13,6 @@ from typing import Any
 from mrlab.errors import brief, plural
 from mrlab.inputs.base import Pair, Records
 from mrlab.trace.fields import Fields
-from mrlab.trace.packed import lengths_of
 from mrlab.trace.pairs import KeyGroup, OutputPairs, group_each, key_of
 from mrlab.trace.sizes import Size, size_of_keys, size_of_values
 from mrlab.trace.values import one_pass
@@ -163,7 +162,7 @@ class Segment(Records):
     @cached_property
     def measured(self) -> Size:
         """The bytes of the pairs themselves, and of their lengths."""
-        return self.measure(self.every_key, lengths_of(self.key_groups))
+        return self.measure(self.every_key, list(map(len, self.key_groups)))
 
     def measure(
         self, keys: list[Any], counts: list[int], at_hand: list[str] | Fields | None = None
